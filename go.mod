@@ -1,0 +1,3 @@
+module trueflame
+
+go 1.26

@@ -1,0 +1,88 @@
+package table
+
+import (
+	"path"
+	"strconv"
+	"strings"
+)
+
+// LocationID indexes the columns of Locations.
+type LocationID uint32
+
+// MappingID indexes Profile.Mappings.
+type MappingID int32
+
+// NoMapping marks a location that lies in no known mapping.
+const NoMapping MappingID = -1
+
+// Locations are the distinct places in the code. One may be unused by any sample.
+type Locations struct {
+	// Address is a runtime address as github.com/google/pprof/profile holds it:
+	// a return address has had 1 subtracted, other bits untouched. It is 0 in
+	// formats that have only names.
+	Address []uint64
+	Mapping []MappingID
+	// TagBits are the pointer-authentication bits that must be cleared from an
+	// address to find it in its mapping. Matching discovers them.
+	TagBits uint64
+}
+
+// Len returns the number of locations.
+func (l *Locations) Len() int { return len(l.Address) }
+
+// PC returns the address of a location without pointer-authentication bits.
+func (l *Locations) PC(id LocationID) uint64 {
+	address := l.Address[id]
+	if address&(1<<55) != 0 { // bit 55 selects the kernel's half, where the top bits belong
+		return address
+	}
+	return address &^ l.TagBits
+}
+
+// Mapping is a range of executable memory.
+type Mapping struct {
+	Start, Limit, Offset uint64
+	// Path is whole, spaces included, but without a " (deleted)" suffix.
+	Path string
+	// BuildID is as recorded: padded, perhaps, or a Go build ID.
+	BuildID string
+}
+
+// Module returns the mapping's short name, such as "libc.so.6" or "[vdso]".
+func (m *Mapping) Module() string {
+	if end := strings.IndexByte(m.Path, ']'); end > 0 && m.Path[0] == '[' {
+		return m.Path[:end+1]
+	}
+	if m.Path == "" {
+		return ""
+	}
+	return path.Base(m.Path)
+}
+
+// Region is one line of /proc/PID/maps.
+type Region struct {
+	Start, Limit, Offset uint64
+	// Perms is as the kernel prints it, such as "r-xp".
+	Perms string
+	// Path is as in Mapping.
+	Path string
+}
+
+// Placeholder returns what is shown for a location that has no name:
+// "module+0xoffset" with the offset in the file, or else the bare address.
+func (p *Profile) Placeholder(id LocationID) string {
+	pc := p.Locations.PC(id)
+	if mapping := p.Locations.Mapping[id]; mapping != NoMapping {
+		m := &p.Mappings[mapping]
+		if module := m.Module(); module != "" {
+			if pc >= m.Start && pc < m.Limit {
+				pc -= m.Start
+				if module[0] != '[' { // the offset of a pseudo mapping means nothing
+					pc += m.Offset
+				}
+			}
+			return module + "+0x" + strconv.FormatUint(pc, 16)
+		}
+	}
+	return "0x" + strconv.FormatUint(pc, 16)
+}
