@@ -1,0 +1,119 @@
+package query
+
+// Window is the part of a flame graph to lay out. Lengths are fractions of the root's width.
+type Window struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+	// MinWidth is the narrowest box worth drawing, usually one pixel.
+	MinWidth float64 `json:"minWidth"`
+	// Rows limits the depth, unless it is 0.
+	Rows int `json:"rows"`
+}
+
+// Box is one rectangle of a flame graph. In a comparison it is as wide as both sides together.
+type Box struct {
+	// X and Width are fractions of the root's width. The root has Depth 0.
+	X, Width    float64
+	Depth       int
+	Frame       FrameID
+	Self, Total Weight
+	// Suspect is the part of the box, from 0 to 1, in which the audit doubts this frame.
+	Suspect float32
+	// Inlined is set if the frame is inlined in all of the box's samples.
+	Inlined bool
+	// Merged, if not 0, counts the siblings too narrow to draw that this box stands for. It then has no Frame.
+	Merged int
+}
+
+// Flame lays out the boxes in a window, row by row and from left to right.
+// deeper tells whether Window.Rows cut any off.
+func (t *Tree) Flame(w Window) (boxes []Box, deeper bool) {
+	whole := t.nodes[0].width
+	if whole == 0 {
+		return nil, false
+	}
+	w.From, w.To, w.MinWidth = w.From*whole, w.To*whole, w.MinWidth*whole
+	// nodes[i] is the node of boxes[i], and together they are the queue.
+	boxes, nodes := []Box{t.box(0, 0)}, []uint32{0}
+	for i := 0; i < len(boxes); i++ {
+		if boxes[i].Merged > 0 {
+			continue
+		}
+		boxes[i].Self = t.self(nodes[i])
+		if depth := boxes[i].Depth + 1; depth != w.Rows {
+			boxes, nodes = t.appendChildren(boxes, nodes, nodes[i], depth, &w)
+		} else if t.nodes[nodes[i]].children > 0 {
+			deeper = true
+		}
+	}
+	return boxes, deeper
+}
+
+func (t *Tree) appendChildren(boxes []Box, nodes []uint32, parent uint32, depth int, w *Window) ([]Box, []uint32) {
+	from, to := t.children(parent)
+	for id := from; id < to; {
+		first := &t.nodes[id]
+		end, width, total := id+1, first.width, first.total
+		narrow := width < w.MinWidth
+		for ; narrow && end < to && t.nodes[end].width < w.MinWidth; end++ {
+			width, total = width+t.nodes[end].width, total.plus(t.nodes[end].total)
+		}
+		if width >= w.MinWidth && first.x < w.To && first.x+width > w.From {
+			box := t.box(id, depth)
+			if narrow {
+				box = Box{X: box.X, Width: width / t.nodes[0].width, Depth: depth, Total: t.query.compare.scaled(total), Merged: int(end - id)}
+			}
+			boxes, nodes = append(boxes, box), append(nodes, id)
+		}
+		id = end
+	}
+	return boxes, nodes
+}
+
+func (t *Tree) box(id uint32, depth int) Box {
+	n, whole := &t.nodes[id], t.nodes[0].width
+	return Box{
+		X: n.x / whole, Width: n.width / whole, Depth: depth, Frame: n.frame,
+		Total: t.query.compare.scaled(n.total), Suspect: n.suspect, Inlined: n.inlined,
+	}
+}
+
+func (t *Tree) self(id uint32) Weight {
+	from, to := t.children(id)
+	self := t.nodes[id].total
+	for child := from; child < to; child++ {
+		self.Value -= t.nodes[child].total.Value
+		self.Base -= t.nodes[child].total.Base
+	}
+	return t.query.compare.scaled(self)
+}
+
+// Path returns the boxes from the root down to a position, or as far as there are any.
+func (t *Tree) Path(p Position) []Box {
+	at := p.At * t.nodes[0].width
+	return t.descend(p.Depth, func(_ int, n *node) bool { return n.x <= at && at < n.x+n.width })
+}
+
+// descend follows, for at most depth rows, the first child that choose accepts.
+func (t *Tree) descend(depth int, choose func(depth int, n *node) bool) []Box {
+	if t.nodes[0].width == 0 {
+		return nil
+	}
+	var path []Box
+	for id := uint32(0); ; {
+		box := t.box(id, len(path))
+		box.Self = t.self(id)
+		path = append(path, box)
+		if box.Depth >= depth {
+			return path
+		}
+		next, end := t.children(id)
+		for next < end && !choose(len(path), &t.nodes[next]) {
+			next++
+		}
+		if next == end {
+			return path
+		}
+		id = next
+	}
+}
