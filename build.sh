@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# Builds, tests and packages trueflame. Needs Go and Node.js; installs the rest.
+set -euo pipefail
+cd "$(dirname "$0")"
+# shellcheck source=scripts/tools.sh
+. scripts/tools.sh
+
+usage() {
+  cat <<'EOF'
+usage: ./build.sh [COMMAND]
+
+  (none)    build dist/site and dist/trueflame
+  site      build only dist/site
+  cli       build only dist/trueflame, with the site as last built
+  serve     build, serve the page on loopback and print its address
+  lint      run the linters and the type checker
+  test      lint, then run the Go tests and the browser tests
+  bench     run the benchmarks
+  package   write the site and CLI archives to dist/release
+
+SITE_URL is the public address that links point to. VERSION names the build.
+EOF
+}
+
+export VERSION=${VERSION:-$(git describe --tags --always --dirty 2>/dev/null || echo dev)}
+export SITE_URL=${SITE_URL:-}
+accept=../shared/accept
+
+build_site() {
+  need_node_modules
+  mkdir -p dist
+  GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -o dist/core.wasm ./wasm
+  node scripts/site.mjs dist/core.wasm "$(go env GOROOT)/lib/wasm/wasm_exec.js"
+}
+
+build_cli() {
+  CGO_ENABLED=0 go build -trimpath -buildvcs=false -o "${1:-dist/trueflame}" \
+    -ldflags="-s -w -X 'main.version=$VERSION' -X 'main.siteURL=$SITE_URL'" ./cmd/trueflame
+}
+
+build() {
+  build_site
+  build_cli
+}
+
+lint() {
+  need_node_modules
+  need_go_tool golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint 2.15.0
+  need_go_tool actionlint github.com/rhysd/actionlint/cmd/actionlint 1.7.12
+  golangci-lint run ./...
+  GOOS=js GOARCH=wasm golangci-lint run ./wasm/...
+  npx biome ci --error-on-warnings
+  npx tsc --noEmit
+  actionlint .github/workflows/*.yml
+}
+
+run_tests() {
+  need_programs chromium firefox-esr debuginfod gcc
+  lint
+  build
+  go test ./...
+  npx playwright test
+}
+
+bench() {
+  need_programs chromium
+  build
+  local failed=0 script
+  go test -run '^$' -bench . -benchmem ./...
+  for script in e2e/bench/*.mjs; do
+    node "$script" || failed=1
+  done
+  if [ -d $accept ]; then
+    need_programs llvm-symbolizer
+    local big
+    big=$($accept/big-binaries.sh)
+    node $accept/speed.mjs --profile ../shared/profiles/go-compiler-cpu.pb.gz --min-ratio 2 || failed=1
+    node $accept/speed.mjs --samples 20000 --min-ratio 6 || failed=1
+    node $accept/speed.mjs --peers speedscope --min-ratio 25 --max-memory-ratio 0.12 || failed=1
+    node $accept/speed.mjs --samples 2000000 --peers '' --max-mb 1500 || failed=1
+    node $accept/symbols.mjs --elf "$big/go-compile" --max-ratio 1 || failed=1
+    node $accept/symbols.mjs --elf "$big/python.debug" --max-ratio 1.5 || failed=1
+    node $accept/symbols.mjs --elf "$big/ceph.debug" --max-ratio 1.25 || failed=1
+  fi
+  return $failed
+}
+
+package() {
+  need_programs zip
+  build_site
+  local release=$PWD/dist/release target name stage
+  rm -rf "$release"
+  mkdir -p "$release"
+  tar -czf "$release/trueflame-$VERSION-site.tar.gz" -C dist site
+  for target in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64; do
+    name=trueflame-$VERSION-${target/\//-}
+    stage=$release/$name
+    mkdir "$stage"
+    cp LICENSE docs/cli.md "$stage"
+    GOOS=${target%/*} GOARCH=${target#*/} build_cli "$stage/"
+    case $target in
+      windows/*) (cd "$release" && zip -qr "$name.zip" "$name") ;;
+      *) tar -czf "$stage.tar.gz" -C "$release" "$name" ;;
+    esac
+    rm -r "$stage"
+  done
+  ls "$release"
+}
+
+case ${1:-build} in
+  build) build ;;
+  site) build_site ;;
+  cli) build_cli ;;
+  serve)
+    build
+    exec dist/trueflame open --no-browser --port "${PORT:-0}"
+    ;;
+  lint) lint ;;
+  test) run_tests ;;
+  bench) bench ;;
+  package) package ;;
+  help | -h | --help) usage ;;
+  *) usage >&2 && exit 2 ;;
+esac

@@ -1,0 +1,168 @@
+// Builds dist/site from the UI, the core and Go's wasm_exec.js, and copies it to where the CLI embeds it.
+//
+//   VERSION=… SITE_URL=… node scripts/site.mjs CORE.wasm WASM_EXEC.js
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import * as esbuild from "esbuild";
+
+const [corePath, wasmExecPath] = process.argv.slice(2);
+const { VERSION: version = "dev", SITE_URL: siteUrl = "" } = process.env;
+const out = "dist/site";
+const embedded = "internal/site/files";
+
+if (!/^\w[\w.+-]*$/.test(version)) throw new Error(`VERSION cannot name a folder: ${version}`);
+if (siteUrl && !/^https?:\/\/[^\s#?']+$/.test(siteUrl))
+  throw new Error(`SITE_URL is no plain http(s) address: ${siteUrl}`);
+
+/** @type {Map<string, string | Uint8Array>} The site, by path. */
+const files = new Map();
+
+/** @type {(data: string | Uint8Array, encoding: "hex" | "base64") => string} */
+const sha256 = (data, encoding) => createHash("sha256").update(data).digest(encoding);
+
+/** @type {(name: string, data: string | Uint8Array) => string} Adds an asset under a content-hashed name. */
+function addAsset(name, data) {
+  const { name: stem, ext } = path.parse(name);
+  const hashed = `assets/${stem}-${sha256(data, "hex").slice(0, 10)}${ext}`;
+  files.set(hashed, data);
+  return hashed;
+}
+
+/** @type {(entry: string, options: esbuild.BuildOptions) => Promise<esbuild.BuildResult>} */
+const bundle = (entry, options) =>
+  esbuild.build({
+    entryPoints: [entry],
+    outdir: `${out}/assets`,
+    bundle: true,
+    minify: true,
+    write: false,
+    format: "iife",
+    target: "es2022",
+    jsx: "automatic",
+    jsxImportSource: "preact",
+    loader: { ".svg": "dataurl", ".png": "dataurl", ".woff2": "dataurl" },
+    logLevel: "warning",
+    ...options,
+  });
+
+/** @type {(result: esbuild.BuildResult, ext: string) => string} */
+const textOf = (result, ext) => result.outputFiles.find((file) => file.path.endsWith(ext))?.text ?? "";
+
+/** @type {(policy: Record<string, string>, head: string, body: string) => string} */
+function page(policy, head, body) {
+  const directives = {
+    "default-src": "'none'",
+    "img-src": "'self' data: blob:",
+    "font-src": "data:",
+    "base-uri": "'none'",
+    "form-action": "'none'",
+    ...policy,
+  };
+  const csp = Object.entries(directives).map((directive) => directive.join(" "));
+  const icon = fs.readFileSync("static/icon.svg", "base64");
+  const common = `<meta http-equiv="Content-Security-Policy" content="${csp.join("; ")}">
+<meta name="referrer" content="no-referrer">
+<link rel="icon" href="data:image/svg+xml;base64,${icon}">`;
+  return fs
+    .readFileSync("index.html", "utf8")
+    .replace(/<!--(head|body)-->/g, (_, slot) => (slot === "head" ? `${common}\n${head}` : body));
+}
+
+/** @type {(build: object) => esbuild.BuildOptions["define"]} The BUILD constant of ui/site/assets.ts. */
+const define = (build) => ({ BUILD: JSON.stringify({ version, siteUrl, ...build }) });
+
+/** @type {(worker: string) => Promise<string>} The viewer as one file. An export fills its two empty slots. */
+async function standalonePage(worker) {
+  const result = await bundle("ui/main.tsx", { define: define({ paths: null }) });
+  const script = textOf(result, ".js");
+  const style = textOf(result, ".css");
+  // esbuild escapes "</script". The other way out of a script element starts like this.
+  if (script.includes("<!--")) throw new Error("the bundle cannot be inlined: it holds an HTML comment");
+  return page(
+    {
+      "script-src": `'sha256-${sha256(script, "base64")}' 'wasm-unsafe-eval'`,
+      "style-src": `'sha256-${sha256(style, "base64")}'`,
+      "worker-src": "blob:",
+      "connect-src": "data: blob:",
+    },
+    `<style>${style}</style>`,
+    `<script type="text/plain" id="trueflame-worker">${Buffer.from(worker).toString("base64")}</script>
+<script type="text/plain" id="trueflame-core"><!--core--></script>
+<script type="text/plain" id="trueflame-data"><!--data--></script>
+<script>${script}</script>`,
+  );
+}
+
+/** @type {(paths: Record<string, string>) => Promise<string>} */
+async function hostedPage(paths) {
+  const result = await bundle("ui/main.tsx", {
+    define: define({ paths }),
+    format: "esm",
+    splitting: true,
+    metafile: true,
+    entryNames: "[name]-[hash]",
+    chunkNames: "[name]-[hash]",
+  });
+  const [script, entry] = Object.entries(result.metafile.outputs).find(([, o]) => o.entryPoint === "ui/main.tsx");
+  /** @type {(file: string) => string} */
+  const relative = (file) => path.relative(out, file).replaceAll(path.sep, "/");
+  for (const file of result.outputFiles) {
+    // The entry's style sheet holds those of the chunks too.
+    if (!file.path.endsWith(".css") || file.path === path.resolve(entry.cssBundle))
+      files.set(relative(file.path), file.contents);
+  }
+  const chunks = entry.imports.filter((chunk) => chunk.kind === "import-statement");
+  return page(
+    {
+      "script-src": "'self' 'wasm-unsafe-eval'",
+      "style-src": "'self'",
+      "worker-src": "'self'",
+      // Profiles and symbols are fetched from addresses that only the user knows.
+      "connect-src": "'self' http: https: data: blob:",
+    },
+    [
+      `<link rel="stylesheet" href="${relative(entry.cssBundle)}">`,
+      ...chunks.map((chunk) => `<link rel="modulepreload" href="${relative(chunk.path)}">`),
+    ].join("\n"),
+    `<script type="module" src="${relative(script)}"></script>`,
+  );
+}
+
+/** @type {() => Promise<string>} The service worker, which lists every file added so far. */
+async function serviceWorker() {
+  const stamp = sha256([...files].map(([name, data]) => name + sha256(data, "hex")).join(), "hex").slice(0, 10);
+  const manifest = JSON.stringify({ stamp, files: [...files.keys()] });
+  return textOf(await bundle("ui/site/service-worker.ts", { define: { MANIFEST: manifest } }), ".js");
+}
+
+/** @type {(dir: string) => void} */
+function writeSite(dir) {
+  for (const [name, data] of files) {
+    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
+    fs.writeFileSync(path.join(dir, name), data);
+  }
+}
+
+const wasmExec = await esbuild.transform(fs.readFileSync(wasmExecPath, "utf8"), { minify: true });
+const worker = wasmExec.code + textOf(await bundle("ui/worker/main.ts", {}), ".js");
+const paths = {
+  core: addAsset("core.wasm", fs.readFileSync(corePath)),
+  worker: addAsset("worker.js", worker),
+  // Not ".html", which some hosts rewrite or redirect.
+  viewer: addAsset("viewer.txt", await standalonePage(worker)),
+};
+files.set("index.html", await hostedPage(paths));
+for (const name of fs.existsSync("static/examples") ? fs.readdirSync("static/examples", { recursive: true }) : []) {
+  const file = path.join("static/examples", name);
+  if (fs.statSync(file).isFile()) files.set(`examples/${name.replaceAll(path.sep, "/")}`, fs.readFileSync(file));
+}
+files.set("sw.js", await serviceWorker());
+
+fs.rmSync(out, { recursive: true, force: true });
+writeSite(out);
+writeSite(`${out}/v/${version}`);
+for (const name of fs.readdirSync(embedded).filter((name) => name !== ".gitignore")) {
+  fs.rmSync(path.join(embedded, name), { recursive: true });
+}
+writeSite(embedded);

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Installs what build.sh lacks. Sourced from the project's root.
+
+PATH=$PWD/.tools:$PATH
+
+need_node_modules() {
+  if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
+    npm ci --no-audit --no-fund >&2
+  fi
+}
+
+# need_go_tool NAME PACKAGE VERSION builds a tool into .tools unless PATH has that version.
+need_go_tool() {
+  case $("$1" --version 2>/dev/null) in
+    *"$3"*) ;;
+    *)
+      echo "Building $1 $3" >&2
+      GOBIN=$PWD/.tools go install "$2@v$3"
+      hash -r
+      ;;
+  esac
+}
+
+# need_programs NAME... installs the missing ones from Debian's packages.
+need_programs() {
+  local program packages=() sudo=()
+  for program in "$@"; do
+    command -v "$program" >/dev/null && continue
+    case $program in
+      chromium) [ -n "${CHROMIUM:-}" ] || packages+=(chromium fonts-dejavu-core) ;;
+      gcc) packages+=(gcc libc6-dev) ;;
+      llvm-symbolizer) packages+=(llvm) ;;
+      *) packages+=("$program") ;;
+    esac
+  done
+  [ ${#packages[@]} -gt 0 ] || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "Install these, then run this again: ${packages[*]}" >&2
+    return 1
+  fi
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}" >&2
+}

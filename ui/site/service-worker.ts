@@ -1,0 +1,58 @@
+// Keeps one build of the site for offline use. It answers only for that build's own files.
+
+/** Filled in by scripts/site.mjs. The stamp changes with any file. */
+declare const MANIFEST: { stamp: string; files: string[] };
+
+// The page's type libraries exclude a worker's, so the little that is used is declared here.
+interface ServiceEvent {
+  request: Request;
+  waitUntil(work: Promise<unknown>): void;
+  respondWith(response: Promise<Response>): void;
+}
+const service = self as unknown as {
+  registration: ServiceWorkerRegistration;
+  clients: { claim(): Promise<void> };
+  addEventListener(type: "install" | "activate" | "fetch", listener: (event: ServiceEvent) => void): void;
+};
+
+const { scope } = service.registration;
+const cachePrefix = `trueflame ${scope} `;
+const cacheName = cachePrefix + MANIFEST.stamp;
+// Some hosts redirect index.html to its folder, and a redirect cannot answer a navigation.
+const urls = MANIFEST.files.map((file) => (file === "index.html" ? scope : new URL(file, scope).href));
+const isHashed = (url: string): boolean => url.startsWith(`${scope}assets/`);
+
+async function install(): Promise<void> {
+  const cache = await caches.open(cacheName);
+  await cache.addAll(urls.map((url) => new Request(url, { cache: isHashed(url) ? "default" : "no-cache" })));
+}
+
+/** Runs once no tab uses the build before, so its files can go. */
+async function activate(): Promise<void> {
+  const stale = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
+  await Promise.all(stale.map((name) => caches.delete(name)));
+  await service.clients.claim();
+}
+
+/** The page comes from the host while it is reachable, so that an update shows on the next load. */
+async function freshOrCached(request: Request, url: string): Promise<Response> {
+  const fresh = await fetch(request).catch(() => Response.error());
+  if (fresh.ok || fresh.type === "opaqueredirect") return fresh;
+  return (await caches.match(url, { cacheName })) ?? fresh;
+}
+
+/** A hashed name means the same bytes in every build, so any cache may answer. */
+async function cachedOrFresh(request: Request): Promise<Response> {
+  return (await caches.match(request.url)) ?? fetch(request);
+}
+
+service.addEventListener("install", (event) => event.waitUntil(install()));
+service.addEventListener("activate", (event) => event.waitUntil(activate()));
+service.addEventListener("fetch", (event) => {
+  if (event.request.method !== "GET") return;
+  const url = event.request.url.replace(/[?#].*/, "").replace(/\/index\.html$/, "/");
+  if (isHashed(url)) event.respondWith(cachedOrFresh(event.request));
+  else if (urls.includes(url)) event.respondWith(freshOrCached(event.request, url));
+});
+
+export {};
