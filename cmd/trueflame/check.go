@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"trueflame/internal/core/export"
+	"trueflame/internal/core/report"
+)
+
+func checkCommand(s *session, flags *pflag.FlagSet) func([]string) error {
+	asJSON := flags.Bool("json", false, "write the report as JSON")
+	s.inputFlags(flags)
+	return func(words []string) error {
+		if _, err := s.load(words); err != nil {
+			return err
+		}
+		if err := s.workspace.Audit(s.job); err != nil {
+			return err
+		}
+		r, err := s.workspace.Report(s.job)
+		if err != nil {
+			return err
+		}
+		if len(r.Profiles) == 0 && !slices.ContainsFunc(r.Files, isBinary) {
+			return errors.New("none of the files is a profile or a binary")
+		}
+		if *asJSON {
+			err = export.WriteJSON(s.stdout, r, "  ")
+		} else {
+			err = writeReport(s.stdout, r)
+		}
+		if err == nil && r.Alarming() {
+			return errAlarm
+		}
+		return err
+	}
+}
+
+func isBinary(f report.File) bool { return f.Kind == report.KindBinary }
+
+// reportWriter prints a report for people.
+type reportWriter struct {
+	*bufio.Writer
+	report *report.Report
+}
+
+func writeReport(w io.Writer, r *report.Report) error {
+	out := reportWriter{bufio.NewWriter(w), r}
+	for _, p := range r.Profiles {
+		out.writeProfile(p)
+	}
+	for _, f := range r.Files {
+		if isBinary(f) {
+			out.writeBinary(f)
+		}
+	}
+	for _, f := range r.Findings {
+		out.writeFinding(f)
+	}
+	switch {
+	case r.Alarming():
+		out.line("FAILED")
+	case len(r.Profiles) == 0:
+		out.line("OK: no fault was found in Go assembly. Other code is checked only with a profile.")
+	default:
+		out.line("OK")
+	}
+	return out.Flush()
+}
+
+func (w reportWriter) line(format string, args ...any) {
+	fmt.Fprintln(w, export.Printable(fmt.Sprintf(format, args...)))
+}
+
+// details prints indented lines, passing over empty ones.
+func (w reportWriter) details(lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			w.line("  %s", line)
+		}
+	}
+}
+
+func (w reportWriter) writeProfile(p report.Profile) {
+	w.line("%s: %s profile, %d samples", p.Name, p.Format, p.Samples)
+	w.details(p.Notes...)
+	for _, m := range w.report.Mappings {
+		if m.Profile != p.ID {
+			continue
+		}
+		state := "named"
+		switch {
+		case m.File != nil:
+			state = fmt.Sprintf("%s, %s", w.report.Files[*m.File].Name, m.Verdict)
+		case m.Wanted && m.BuildID != "":
+			state = "needs the file with build ID " + m.BuildID
+		case m.Wanted:
+			state = "needs its file"
+		case m.UnnamedShare > 0:
+			state = "has unnamed frames"
+		}
+		w.line("  %5.1f%%  %s: %s", 100*m.Share, cmp.Or(m.Path, "mapping at "+m.Start), state)
+	}
+	w.line("")
+}
+
+func (w reportWriter) writeBinary(f report.File) {
+	verdict := cmp.Or(string(f.Verdict), f.Arch+" binary")
+	if f.Overridden {
+		verdict += ", overridden: its names are used and may be wrong"
+	}
+	w.line("%s: %s", f.Name, verdict)
+	w.details(f.Summary, f.Error)
+	for _, e := range f.Evidence {
+		w.line("  %-6s  %s: %s", e.Outcome, e.Check, e.Detail)
+	}
+	w.line("")
+}
+
+func (w reportWriter) writeFinding(f report.Finding) {
+	heading := fmt.Sprintf("%s: %s", f.Severity, f.Kind)
+	if len(f.Functions) > 0 {
+		heading += " in " + strings.Join(f.Functions, ", ")
+	}
+	for _, p := range w.report.Profiles {
+		if p.ID == f.Profile {
+			heading += fmt.Sprintf(" (%.1f%% of %s)", 100*f.Share, p.Name)
+		}
+	}
+	w.line("%s", heading)
+	w.details(f.Message, strings.TrimSpace(f.Address+"  "+f.Instruction), f.Advice)
+	w.line("")
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"trueflame/internal/core/export"
+	"trueflame/internal/core/query"
+	"trueflame/internal/share"
+)
+
+var formats = []string{"pprof", "folded", "speedscope", "svg", "html"}
+
+func exportCommand(s *session, flags *pflag.FlagSet) func([]string) error {
+	format := flags.String("format", "", "write this `FORMAT`: "+strings.Join(formats, ", "))
+	output := flags.StringP("output", "o", "-", "write to the file `OUT` instead of standard output")
+	options := viewFlags(flags)
+	s.inputFlags(flags)
+	return func(words []string) error {
+		if !slices.Contains(formats, *format) {
+			return fmt.Errorf("--format must be one of %s", strings.Join(formats, ", "))
+		}
+		if *format == "pprof" && *output == "-" && isTerminal(s.stdout) {
+			return errors.New("pprof is a binary format; name a file with -o, or redirect the output")
+		}
+		view, err := s.loadProfile(words, options)
+		if err != nil {
+			return err
+		}
+		if *output == "-" {
+			return s.export(s.stdout, view, *format)
+		}
+		// The whole export is made first, so that a failure leaves an existing file as it was.
+		var whole bytes.Buffer
+		if err := s.export(&whole, view, *format); err != nil {
+			return err
+		}
+		return os.WriteFile(*output, whole.Bytes(), 0o666)
+	}
+}
+
+func (s *session) export(w io.Writer, view query.View, format string) error {
+	return share.Export(s.job, w, &s.workspace, view, format)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func topCommand(s *session, flags *pflag.FlagSet) func([]string) error {
+	limit := flags.IntP("rows", "n", 20, "list this many functions; 0 lists all")
+	order := flags.String("sort", "self", "order by `COLUMN`: self, total or name")
+	asJSON := flags.Bool("json", false, "write JSON, with values in the profile's own unit")
+	options := viewFlags(flags)
+	s.inputFlags(flags)
+	return func(words []string) error {
+		column, known := map[string]query.Column{"self": query.BySelf, "total": query.ByTotal, "name": query.ByName}[*order]
+		if !known {
+			return errors.New("--sort must be self, total or name")
+		}
+		if *limit < 0 {
+			return errors.New("--rows cannot be negative")
+		}
+		view, err := s.loadProfile(words, options)
+		if err != nil {
+			return err
+		}
+		view.Sort = column
+		scene, _, err := share.Capture(s.job, &s.workspace, view)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return export.TopJSON(s.stdout, scene, *limit)
+		}
+		return export.Top(s.stdout, scene, *limit)
+	}
+}

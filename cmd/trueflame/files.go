@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"trueflame/internal/core"
+	"trueflame/internal/platform"
+)
+
+// argument is what one word of the command line stands for.
+type argument struct {
+	word   string
+	files  []core.Input
+	folder bool
+	// profiles are those that were found in it.
+	profiles []core.ProfileID
+}
+
+func (s *session) resolve(word string) (*argument, error) {
+	arg := &argument{word: word}
+	var file platform.File
+	var err error
+	if word == "-" {
+		file, err = s.host.Spill(s.job.Context, "stdin", s.stdin)
+	} else if info, statErr := os.Stat(word); statErr == nil && info.IsDir() {
+		arg.folder = true
+		arg.files, err = s.filesIn(word)
+		return arg, err
+	} else {
+		file, err = s.openFile(word)
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("%s: %w", word, failure.Err)
+	}
+	arg.files = []core.Input{{File: file}}
+	return arg, err
+}
+
+func (s *session) openFile(name string) (platform.File, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return platform.File{}, err
+	}
+	s.host.opened = append(s.host.opened, file)
+	info, err := file.Stat()
+	if err != nil {
+		return platform.File{}, err
+	}
+	name = filepath.ToSlash(name)
+	if !info.Mode().IsRegular() { // a pipe, as from <(…), cannot be read at an offset
+		return s.host.Spill(s.job.Context, name, file)
+	}
+	return platform.File{Name: name, Size: info.Size(), ReaderAt: file}, nil
+}
+
+// filesIn lists a folder's regular files. Links are not followed, since they may lead out of what was named.
+func (s *session) filesIn(folder string) ([]core.Input, error) {
+	var files []core.Input
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name == ".":
+			return fmt.Errorf("%s: %w", folder, errors.Unwrap(err))
+		case err != nil:
+			s.tell("passing over %s: %v", filepath.Join(folder, name), errors.Unwrap(err))
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			if info, err := entry.Info(); err == nil {
+				name = filepath.Join(folder, name)
+				file := platform.File{Name: filepath.ToSlash(name), Size: info.Size(), ReaderAt: closedFile(name)}
+				files = append(files, core.Input{File: file, InFolder: true})
+			}
+		}
+		return s.job.Context.Err()
+	})
+	return files, err
+}
+
+// closedFile is opened for each read: a folder can hold more files than a process may keep open.
+type closedFile string
+
+func (name closedFile) ReadAt(p []byte, offset int64) (int, error) {
+	file, err := os.Open(string(name))
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return file.ReadAt(p, offset)
+}

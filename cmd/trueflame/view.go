@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"trueflame/internal/core/query"
+)
+
+// viewOptions are the flags that choose what is shown.
+type viewOptions struct {
+	view  query.View
+	base  []string
+	merge bool
+}
+
+func viewFlags(flags *pflag.FlagSet) *viewOptions {
+	o := &viewOptions{}
+	v := &o.view
+	flags.StringArrayVar(&o.base, "base", nil, "compare with this `PROFILE`")
+	flags.BoolVar(&v.Normalize, "normalize", false, "scale the base to the same total")
+	flags.BoolVar(&o.merge, "merge", false, "add up all the profiles given, instead of showing the first")
+	flags.StringVar(&v.SampleType, "sample-type", "", "show this `TYPE`, such as alloc_space, instead of the profile's default")
+	flags.Func("by", "group frames by `UNIT`: function, line, file or package", func(unit string) error {
+		if !slices.Contains([]string{"function", "line", "file", "package"}, unit) {
+			return errors.New("use function, line, file or package")
+		}
+		v.Granularity = query.Granularity(strings.TrimPrefix(unit, "function"))
+		return nil
+	})
+	o.patternFlag(flags, query.Focus, "keep the samples that have a frame matching `REGEXP`")
+	o.patternFlag(flags, query.Ignore, "drop the samples that have a frame matching `REGEXP`")
+	o.patternFlag(flags, query.Hide, "remove the frames matching `REGEXP`, and keep their samples")
+	o.patternFlag(flags, query.ShowFrom, "start stacks at the outermost frame matching `REGEXP`")
+	o.labelFlag(flags, query.WithLabel, "keep the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX for a number")
+	o.labelFlag(flags, query.WithoutLabel, "drop the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX")
+	o.switchFlag(flags, query.CollapseRecursion, "cut the cycles out of stacks")
+	o.switchFlag(flags, query.OnlyMyCode, "hide runtimes, system libraries and dependencies")
+	flags.StringVar(&v.GroupBy, "group-by", "", "make root frames of the values of this label `KEY`")
+	flags.BoolVar(&v.ShowAllocators, "show-allocators", false, "keep the allocator's own frames in a heap profile")
+	flags.BoolVar(&v.Inverted, "inverted", false, "draw the flame graph from the leaves")
+	return o
+}
+
+func (o *viewOptions) add(f query.Filter) { o.view.Filters = append(o.view.Filters, f) }
+
+func (o *viewOptions) patternFlag(flags *pflag.FlagSet, kind query.FilterKind, usage string) {
+	flags.Func(string(kind), usage, func(pattern string) error {
+		o.add(query.Filter{Kind: kind, Pattern: pattern, Match: query.Regexp})
+		return nil
+	})
+}
+
+func (o *viewOptions) labelFlag(flags *pflag.FlagSet, kind query.FilterKind, usage string) {
+	flags.Func(string(kind), usage, func(label string) error {
+		key, value, ok := strings.Cut(label, "=")
+		if !ok {
+			return errors.New("write KEY=VALUE")
+		}
+		o.add(query.Filter{Kind: kind, Key: key, Pattern: value, Range: parseRange(value)})
+		return nil
+	})
+}
+
+func parseRange(text string) *query.Range {
+	from, to, _ := strings.Cut(text, "..")
+	low, lowErr := strconv.ParseInt(from, 10, 64)
+	high, highErr := strconv.ParseInt(to, 10, 64)
+	if lowErr != nil || highErr != nil {
+		return nil
+	}
+	return &query.Range{Min: low, Max: high}
+}
+
+func (o *viewOptions) switchFlag(flags *pflag.FlagSet, kind query.FilterKind, usage string) {
+	flags.BoolFunc(string(kind), usage, func(value string) error {
+		on, err := strconv.ParseBool(value)
+		if on {
+			o.add(query.Filter{Kind: kind})
+		}
+		return err
+	})
+}
+
+// loadView opens the inputs and the base, and returns the view of them that the flags ask for.
+func (s *session) loadView(words []string, o *viewOptions) (query.View, []*argument, error) {
+	view := o.view
+	if len(words) == 0 {
+		return view, nil, errors.New("name a profile; see trueflame --help")
+	}
+	if view.Normalize && len(o.base) == 0 {
+		return view, nil, errors.New("--normalize needs --base")
+	}
+	args, err := s.load(slices.Concat(words, o.base))
+	if err != nil {
+		return view, nil, err
+	}
+	for i, arg := range args {
+		side := &view.Profiles
+		if i >= len(words) {
+			if side = &view.Base; len(arg.profiles) == 0 {
+				return view, nil, fmt.Errorf("--base %s: it holds no profile", arg.word)
+			}
+		}
+		for _, id := range arg.profiles {
+			*side = append(*side, int(id))
+		}
+	}
+	if len(view.Profiles) > 1 && !o.merge {
+		s.tell("showing the first of %d profiles; --merge adds them up", len(view.Profiles))
+		view.Profiles = view.Profiles[:1]
+	}
+	return view, args, s.warn()
+}
+
+// loadProfile is loadView for the commands that can do nothing without a profile.
+func (s *session) loadProfile(words []string, o *viewOptions) (query.View, error) {
+	view, _, err := s.loadView(words, o)
+	if err == nil && len(view.Profiles) == 0 {
+		err = errors.New("none of the files is a profile")
+	}
+	return view, err
+}
