@@ -5,8 +5,12 @@ go 1.26.0
 ignore ./node_modules
 
 require (
+	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+	github.com/klauspost/compress v1.21.0
 	github.com/spf13/pflag v1.1.0
+	github.com/ulikunitz/xz v0.5.18
 	golang.org/x/term v0.48.0
+	golang.org/x/text v0.45.0
 )
 
 require golang.org/x/sys v0.50.0 // indirect

@@ -17,6 +17,9 @@ type Interner struct {
 	slots []uint64
 }
 
+// odd is the multiplier of the hashes: 2^64 over the golden ratio.
+const odd = 0x9e3779b97f4a7c15
+
 // seed keeps a crafted file from making all its keys collide.
 var seed = rand.Uint64()
 
@@ -78,7 +81,6 @@ func (t *Interner) grow() {
 
 // hashOf returns 32 bits.
 func hashOf(key []byte) uint64 {
-	const odd = 0x9e3779b97f4a7c15
 	hash := seed + uint64(len(key))
 	var last uint64
 	if len(key) >= 8 {

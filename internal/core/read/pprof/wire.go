@@ -120,7 +120,7 @@ func (n *numbers) read(message []byte) bool {
 
 // Sniff tells whether head is the start of an uncompressed profile.proto, which has no magic number.
 func Sniff(head []byte) bool {
-	const convincing = 8
+	const convincing, maxValueTypeBytes = 8, 24
 	end := 0
 	for fields := 0; fields < convincing && end < len(head); fields++ {
 		tag, value, next := readField(head, end)
@@ -136,7 +136,7 @@ func Sniff(head []byte) bool {
 		if isMessage(tag) && !new(numbers).read(head[next-int(value):next]) {
 			return false
 		}
-		if !isKnown(tag) && tag>>3 < 16 {
+		if !isKnown(tag) && tag>>3 < 16 || tag == tagSampleType && value > maxValueTypeBytes {
 			return false
 		}
 		end = next

@@ -1,0 +1,180 @@
+// Package goroutines reads Go's goroutine dumps: the debug=2 profile, and what a panic or SIGQUIT prints.
+package goroutines
+
+import (
+	"bytes"
+
+	"trueflame/internal/core/read/build"
+	"trueflame/internal/core/read/lines"
+	"trueflame/internal/core/table"
+)
+
+// header is a line such as "goroutine 7 [chan receive, 5 minutes]:".
+type header struct {
+	// indent is the width of what a log put before the line.
+	indent int
+	id     int64
+	status []byte
+}
+
+func readHeader(line []byte) (h header, ok bool) {
+	if !lines.HasSuffix(line, "]:") {
+		return h, false
+	}
+	before, rest, _ := bytes.Cut(line, []byte("goroutine "))
+	s := lines.Scan(rest)
+	if !s.Int(&h.id) || !s.AtSpace() {
+		return h, false
+	}
+	details, status, ok := bytes.Cut(s.Rest(), []byte("["))
+	h.indent, h.status = len(before), bytes.TrimSuffix(status, []byte("]:"))
+	return h, ok && (len(details) == 0 || lines.HasPrefix(details, "gp="))
+}
+
+// IsHeader tells whether a line starts the stack of a goroutine.
+func IsHeader(line []byte) bool {
+	_, ok := readHeader(line)
+	return ok
+}
+
+func (h header) appendLabels(labels []table.Label) []table.Label {
+	status, own, _ := bytes.Cut(h.status, []byte(" labels:"))
+	state, details, _ := bytes.Cut(status, []byte(", "))
+	labels = append(labels, build.Text("state", string(state)))
+	var minutes int64
+	if s := lines.Scan(details); s.Int(&minutes) && s.Skip("minute") {
+		labels = append(labels, build.Number("wait", minutes, "minutes"))
+	}
+	if bytes.Contains(details, []byte("locked to thread")) {
+		labels = append(labels, build.Text("locked to thread", "yes"))
+	}
+	return lines.AppendGoLabels(labels, own)
+}
+
+type decoder struct {
+	*build.Builder
+	seen map[int64]bool
+
+	// The rest describes the current goroutine, if open is set.
+	open   bool
+	id     int64
+	indent int
+	labels []table.Label
+	// closed is set once its own frames are over.
+	closed bool
+	// function is a name whose position is due on the next line.
+	function []byte
+}
+
+// Decode reads the dump whose first header is the current line. It stops
+// where a goroutine recurs, since that is the start of another dump.
+func Decode(in *lines.Reader) (*table.Profile, error) {
+	counted := build.Count("goroutine")
+	d := &decoder{Builder: build.New(table.FormatGoroutineDump, counted), seen: map[int64]bool{}}
+	d.PeriodType, d.Period = counted, 1
+	for ok := true; ok; ok = in.Next() {
+		line := in.Line()
+		if h, isHeader := readHeader(line); isHeader {
+			if err := d.endGoroutine(); err != nil {
+				return nil, err
+			}
+			if d.seen[h.id] {
+				in.Again()
+				break
+			}
+			d.open, d.closed, d.id, d.indent, d.labels = true, false, h.id, h.indent, h.appendLabels(d.labels[:0])
+		} else if len(line) > d.indent && !d.stackLine(line[d.indent:]) && in.AtNextProfile() {
+			break
+		}
+		if err := d.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if err := in.Err(); err != nil {
+		return nil, err
+	}
+	if d.open && !d.closed && (len(d.function) > 0 || len(d.Stack()) == 0 || in.Unterminated() && d.isCut(in.Line())) {
+		d.Notef("The dump is truncated: it ends in the middle of goroutine %d, and any later goroutines are missing.", d.id)
+	}
+	if err := d.endGoroutine(); err != nil {
+		return nil, err
+	}
+	return d.Finish()
+}
+
+// isCut tells whether a last line is the beginning of a function's, rather than a position or a remark of the shell.
+func (d *decoder) isCut(line []byte) bool {
+	line = line[min(d.indent, len(line)):]
+	name, _, _ := bytes.Cut(line, []byte("("))
+	return len(name) > 0 && !bytes.ContainsAny(name, " \t")
+}
+
+func (d *decoder) endGoroutine() error {
+	if !d.open {
+		return nil
+	}
+	// Number 0 stands for any thread's system stack, and a goroutine whose stack was unavailable may be printed again.
+	if d.id != 0 && len(d.Stack()) > 0 {
+		if len(d.seen) == build.MaxEntries {
+			return build.TooMany("goroutines", build.MaxEntries)
+		}
+		d.seen[d.id] = true
+	}
+	d.open, d.function = false, d.function[:0]
+	err := d.EndSample(1)
+	d.Label(d.LabelSet(d.labels...))
+	return err
+}
+
+// stackLine reads a line below a header and tells whether it belongs there. Others are a log's.
+func (d *decoder) stackLine(line []byte) bool {
+	s := lines.Scan(line)
+	switch text := s.Rest(); {
+	case d.closed:
+		return false
+	case len(d.function) > 0 && d.position(text):
+	case s.Skip("created by "):
+		creator, _, _ := bytes.Cut(s.Rest(), []byte(" in goroutine "))
+		d.labels = append(d.labels, build.Text("created by", string(creator)))
+		d.closed, d.function = true, d.function[:0]
+	case s.Skip("[originating from goroutine"), s.Skip("runtime stack:"), s.Skip("goroutine running on other thread"):
+		d.closed, d.function = true, d.function[:0]
+	case lines.HasPrefix(text, "...") && lines.HasSuffix(text, " frames elided..."):
+		// A frame of its own keeps the two ends from looking like caller and callee.
+		d.function = append(d.function[:0], "(frames elided)"...)
+		d.pushFrame(nil, 0)
+	case s.Skip("non-Go function"):
+		d.function = append(d.function[:0], "(non-Go function)"...)
+		d.pushFrame(nil, 0)
+	case lines.HasSuffix(text, ")") && bytes.LastIndexByte(text, '(') > 0:
+		name := text[:bytes.LastIndexByte(text, '(')]
+		if bytes.IndexByte(name, ' ') >= 0 && !lines.HasSuffix(name, "]") {
+			return false
+		}
+		d.function = append(d.function[:0], name...)
+	default:
+		return false
+	}
+	return true
+}
+
+// position reads "file.go:15 +0x25 fp=0x… sp=0x… pc=0x…", of which all but the first part is optional.
+func (d *decoder) position(text []byte) bool {
+	text, _, _ = bytes.Cut(text, []byte(" fp=0x"))
+	file, line, ok := lines.FileLine(bytes.TrimRight(lines.TrimOffset(text), " "))
+	if ok {
+		d.pushFrame(file, line)
+	}
+	return ok
+}
+
+func (d *decoder) pushFrame(file []byte, line int32) {
+	name := len(d.function)
+	key := append(append(d.function, '\n', byte(line), byte(line>>8), byte(line>>16), byte(line>>24)), file...)
+	id, isNew := d.Keyed(key)
+	if isNew {
+		d.Name(id, table.Frame{Function: d.Function(string(key[:name]), string(file)), Line: line})
+	}
+	d.Push(id)
+	d.function = key[:0]
+}
