@@ -15,6 +15,7 @@ import (
 	"trueflame/internal/core/export"
 	"trueflame/internal/core/query"
 	"trueflame/internal/share"
+	"trueflame/internal/site"
 )
 
 var formats = []string{"pprof", "folded", "speedscope", "svg", "html"}
@@ -48,7 +49,14 @@ func exportCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 }
 
 func (s *session) export(w io.Writer, view query.View, format string) error {
-	return share.Export(s.job, w, &s.workspace, view, format)
+	if format != "html" {
+		return share.Export(s.job, w, &s.workspace, view, format)
+	}
+	viewer, err := site.Viewer()
+	if err != nil {
+		return err
+	}
+	return share.ExportHTML(s.job, w, &s.workspace, view, viewer)
 }
 
 func isTerminal(w io.Writer) bool {

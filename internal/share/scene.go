@@ -8,10 +8,13 @@ import (
 
 	"trueflame/internal/core"
 	"trueflame/internal/core/export"
+	"trueflame/internal/core/link"
 	"trueflame/internal/core/query"
 	"trueflame/internal/core/report"
 	"trueflame/internal/platform"
 )
+
+const foldedCaveat = "from a link that folded its lightest stacks into [other]"
 
 // Capture names the profiles that a view shows. The report has findings about
 // stacks only if the workspace was audited.
@@ -41,6 +44,9 @@ func Capture(job *platform.Job, ws *core.Workspace, view query.View) (export.Sce
 			return export.Scene{}, nil, err
 		}
 		scene.Sources = append(scene.Sources, query.Source{ID: p.ID, Name: path.Base(p.Name), Profile: named, Findings: r.Findings})
+		if _, folded := link.FoldedShare("", named); folded && !slices.Contains(scene.Caveats, foldedCaveat) {
+			scene.Caveats = append(scene.Caveats, foldedCaveat)
+		}
 	}
 	return scene, r, nil
 }

@@ -1,0 +1,122 @@
+package link
+
+import (
+	"bytes"
+	"compress/flate"
+	_ "embed"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strings"
+)
+
+// dictionary starts deflate off with the words of a header, which would otherwise fill a short link.
+//
+//go:embed dictionary.txt
+var dictionary []byte
+
+// ErrCut is wrapped by the error for a link that lost its end.
+var ErrCut = errors.New("this link was cut short")
+
+// errTooLarge is wrapped by the error for a link that passes a limit.
+var errTooLarge = errors.New("this link is beyond the limits")
+
+const cutAdvice = "Chat tools and mail programs do that to long links. Ask the sender for a shorter one, or for the HTML file"
+
+func damaged(what string) error {
+	return fmt.Errorf("this link is damaged: %s. Ask the sender for it again", what)
+}
+
+func tooLarge(what string, limit int) error {
+	return fmt.Errorf("%w: it has more than %d %s", errTooLarge, limit, what)
+}
+
+// seal compresses sections into the text of a payload.
+func seal(sections [][]byte) (string, error) {
+	size := 0
+	for _, section := range sections {
+		size += len(section) + binary.MaxVarintLen32
+	}
+	if size > maxInflated {
+		return "", tooLarge("bytes", maxInflated)
+	}
+	level := flate.BestCompression
+	if size > 1<<20 { // too long for a URL anyway, and the best level can take minutes
+		level = flate.DefaultCompression
+	}
+	var packed bytes.Buffer
+	packer, err := flate.NewWriterDict(&packed, level, dictionary)
+	if err != nil {
+		return "", err
+	}
+	for _, section := range sections {
+		_, err = packer.Write(append(binary.AppendUvarint(nil, uint64(len(section))), section...))
+		if err == nil && len(section) > 400 { // a long section earns a Huffman code of its own
+			err = packer.Flush()
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	if err := packer.Close(); err != nil {
+		return "", err
+	}
+	payload := binary.BigEndian.AppendUint32(nil, uint32(packed.Len()))
+	payload = binary.BigEndian.AppendUint32(payload, crc32.ChecksumIEEE(append(payload[:4:4], packed.Bytes()...)))
+	// The zero makes the text end in a letter: Markdown leaves a final "_" out of a link.
+	return base64.RawURLEncoding.EncodeToString(append(append(payload, packed.Bytes()...), 0)), nil
+}
+
+// unseal returns the inflated body. It forgives what happens to text in
+// transit and can be undone: line breaks within, and punctuation after.
+func unseal(text string) ([]byte, error) {
+	text = strings.Join(strings.Fields(text), "")
+	if end := strings.IndexFunc(text, func(r rune) bool { return !isBase64URL(r) }); end >= 0 {
+		text = text[:end]
+	}
+	have := len(text)
+	if have%4 == 1 { // a lone character holds no whole byte
+		text = text[:have-1]
+	}
+	payload, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil || len(payload) < 8 {
+		return nil, fmt.Errorf("%w: its data is missing. %s", ErrCut, cutAdvice)
+	}
+	size := uint64(binary.BigEndian.Uint32(payload))
+	if size > maxInflated {
+		return nil, damaged("its data does not start as a link's does")
+	}
+	if size > uint64(len(payload)-8) {
+		want := base64.RawURLEncoding.EncodedLen(int(size) + 9)
+		return nil, fmt.Errorf("%w: only %d of its %d characters of data arrived. %s", ErrCut, have, want, cutAdvice)
+	}
+	packed := payload[8 : 8+size]
+	if crc32.Update(crc32.ChecksumIEEE(payload[:4]), crc32.IEEETable, packed) != binary.BigEndian.Uint32(payload[4:]) {
+		return nil, damaged("some of its characters were changed, so its checksum is wrong")
+	}
+	// Measuring first keeps a bomb from costing memory, and a real link from being copied as it grows.
+	inflate := func() io.Reader { return flate.NewReaderDict(bytes.NewReader(packed), dictionary) }
+	length, err := io.Copy(io.Discard, io.LimitReader(inflate(), maxInflated+1))
+	if err != nil {
+		return nil, damaged("it cannot be decompressed")
+	}
+	if length > maxInflated {
+		return nil, tooLarge("bytes", maxInflated)
+	}
+	body := make([]byte, length)
+	_, err = io.ReadFull(inflate(), body)
+	return body, err
+}
+
+func isBase64URL(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '_'
+}
+
+// A string's suffix ends at a zero byte, so zeros and the escape itself are escaped.
+var (
+	escaper   = strings.NewReplacer("\x00", "\x01\x01", "\x01", "\x01\x02")
+	unescaper = strings.NewReplacer("\x01\x01", "\x00", "\x01\x02", "\x01")
+)
