@@ -113,7 +113,7 @@ case ${1:-build} in
   cli) build_cli ;;
   serve)
     build
-    exec dist/trueflame open --no-browser --port "${PORT:-0}"
+    exec dist/trueflame open --no-browser ${PORT:+--port "$PORT"}
     ;;
   lint) lint ;;
   test) run_tests ;;

@@ -32,7 +32,7 @@ func exportCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 		if *format == "pprof" && *output == "-" && isTerminal(s.stdout) {
 			return errors.New("pprof is a binary format; name a file with -o, or redirect the output")
 		}
-		view, err := s.loadProfile(words, options)
+		view, err := s.loadView(words, options)
 		if err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func topCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 		if *limit < 0 {
 			return errors.New("--rows cannot be negative")
 		}
-		view, err := s.loadProfile(words, options)
+		view, err := s.loadView(words, options)
 		if err != nil {
 			return err
 		}

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 
 	"trueflame/internal/core"
+	"trueflame/internal/core/remote"
 	"trueflame/internal/platform"
 )
 
@@ -18,9 +20,15 @@ type argument struct {
 	folder bool
 	// profiles are those that were found in it.
 	profiles []core.ProfileID
+	// url is set for a download, and names then holds what its server calls the addresses.
+	url   *url.URL
+	names remote.Names
 }
 
 func (s *session) resolve(word string) (*argument, error) {
+	if isURL(word) {
+		return s.download(word)
+	}
 	arg := &argument{word: word}
 	var file platform.File
 	var err error

@@ -35,7 +35,7 @@ func linkCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 			site = site.JoinPath("v", version, "/")
 		}
 		options.Site = site.String()
-		view, err := s.loadProfile(words, viewOptions)
+		view, err := s.loadView(words, viewOptions)
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ var commands = []command{
 	{"export", "--format FORMAT [-o OUT] PROFILE [FILE...]", "Write the symbolized profile as pprof, folded, speedscope, svg or html", exportCommand},
 	{"top", "PROFILE [FILE...]", "List the heaviest functions", topCommand},
 	{"link", "[--site URL] [--max-length N] PROFILE [FILE...]", "Print a permalink that holds the profile, the verdicts and the view", linkCommand},
+	{"open", "[PROFILE|URL] [FILE...]", "Show the files in the browser, served from this machine", openCommand},
 }
 
 func main() {

@@ -8,10 +8,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"trueflame/internal/core"
+	"trueflame/internal/core/remote"
 	"trueflame/internal/core/report"
 	"trueflame/internal/platform"
 )
@@ -24,7 +26,9 @@ type session struct {
 	job            *platform.Job
 	workspace      core.Workspace
 
-	overrides []string
+	overrides  []string
+	debuginfod bool
+	patience   time.Duration
 }
 
 func newSession(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *session {
@@ -35,10 +39,17 @@ func newSession(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) 
 // inputFlags declares the flags of every command that reads files.
 func (s *session) inputFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.overrides, "override", nil, "use the symbols of this `FILE` although it is a mismatch; the output says so")
+	s.remoteFlags(flags)
 }
 
-// load opens everything that the command line names. Any refusal is fatal: a
-// script should not get a result that silently lacks one of its inputs.
+func (s *session) remoteFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&s.debuginfod, "debuginfod", false, "fetch missing files by build ID from the servers in DEBUGINFOD_URLS")
+	flags.DurationVar(&s.patience, "timeout", remote.DefaultPatience, "give up on a server that is silent this long, beyond its recording time")
+}
+
+// load opens everything that the command line names; what debuginfod gave comes
+// last. Any refusal is fatal: a script should not get a result that silently
+// lacks one of its inputs.
 func (s *session) load(words []string) ([]*argument, error) {
 	if len(words) == 0 {
 		return nil, errors.New("name a profile; see trueflame --help")
@@ -63,7 +74,17 @@ func (s *session) load(words []string) ([]*argument, error) {
 		}
 		return nil, refused[last]
 	}
-	return args, s.applyOverrides()
+	if err := s.applyOverrides(); err != nil {
+		return nil, err
+	}
+	if s.debuginfod {
+		found, err := s.findDebugFiles()
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, found)
+	}
+	return args, s.askServers(args)
 }
 
 func (s *session) applyOverrides() error {

@@ -88,41 +88,35 @@ func (o *viewOptions) switchFlag(flags *pflag.FlagSet, kind query.FilterKind, us
 }
 
 // loadView opens the inputs and the base, and returns the view of them that the flags ask for.
-func (s *session) loadView(words []string, o *viewOptions) (query.View, []*argument, error) {
+func (s *session) loadView(words []string, o *viewOptions) (query.View, error) {
 	view := o.view
 	if len(words) == 0 {
-		return view, nil, errors.New("name a profile; see trueflame --help")
+		return view, errors.New("name a profile; see trueflame --help")
 	}
 	if view.Normalize && len(o.base) == 0 {
-		return view, nil, errors.New("--normalize needs --base")
+		return view, errors.New("--normalize needs --base")
 	}
 	args, err := s.load(slices.Concat(words, o.base))
 	if err != nil {
-		return view, nil, err
+		return view, err
 	}
-	for i, arg := range args {
+	for i, arg := range args[:len(words)+len(o.base)] {
 		side := &view.Profiles
 		if i >= len(words) {
 			if side = &view.Base; len(arg.profiles) == 0 {
-				return view, nil, fmt.Errorf("--base %s: it holds no profile", arg.word)
+				return view, fmt.Errorf("--base %s: it holds no profile", arg.word)
 			}
 		}
 		for _, id := range arg.profiles {
 			*side = append(*side, int(id))
 		}
 	}
+	if len(view.Profiles) == 0 {
+		return view, errors.New("none of the files is a profile")
+	}
 	if len(view.Profiles) > 1 && !o.merge {
 		s.tell("showing the first of %d profiles; --merge adds them up", len(view.Profiles))
 		view.Profiles = view.Profiles[:1]
 	}
-	return view, args, s.warn()
-}
-
-// loadProfile is loadView for the commands that can do nothing without a profile.
-func (s *session) loadProfile(words []string, o *viewOptions) (query.View, error) {
-	view, _, err := s.loadView(words, o)
-	if err == nil && len(view.Profiles) == 0 {
-		err = errors.New("none of the files is a profile")
-	}
-	return view, err
+	return view, s.warn()
 }

@@ -1,0 +1,71 @@
+package remote
+
+import (
+	"encoding/hex"
+	"errors"
+	"net/url"
+	"strings"
+
+	"trueflame/internal/platform"
+)
+
+// Servers reads a list of debuginfod servers, separated by spaces as in DEBUGINFOD_URLS.
+func Servers(list string) ([]*url.URL, error) {
+	var servers []*url.URL
+	for word := range strings.FieldsSeq(list) {
+		if strings.HasPrefix(word, "ima:") { // a signature policy, which elfutils allows in the list
+			continue
+		}
+		server, err := Parse(word)
+		if err != nil {
+			return nil, err
+		}
+		servers = append(servers, server)
+	}
+	return servers, nil
+}
+
+// Spellings returns the forms of a recorded build ID to ask for: none for a Go
+// build ID, and two for one that perf may have padded with zeros.
+func Spellings(buildID string) []string {
+	id := strings.ToLower(buildID)
+	if _, err := hex.DecodeString(id); err != nil || strings.Trim(id, "0") == "" {
+		return nil
+	}
+	trimmed := id
+	for strings.HasSuffix(trimmed, "00000000") {
+		trimmed = trimmed[:len(trimmed)-8]
+	}
+	if trimmed != id {
+		return []string{trimmed, id}
+	}
+	return []string{id}
+}
+
+// DebugFiles returns what one server has for a build ID: the binary, whose code
+// the checks need, and its debug file. Having neither is no error.
+func (c Client) DebugFiles(server *url.URL, buildID, name string) ([]platform.File, error) {
+	for _, id := range Spellings(buildID) {
+		binary, binaryErr := c.downloadAs(name, server.JoinPath("buildid", id, "executable"))
+		if _, answered := errors.AsType[*statusError](binaryErr); binaryErr != nil && !answered {
+			return nil, binaryErr
+		}
+		debug, debugErr := c.downloadAs(name+".debug", server.JoinPath("buildid", id, "debuginfo"))
+		var files []platform.File
+		if binaryErr == nil {
+			files = append(files, binary)
+		}
+		if debugErr == nil && debug.Size != binary.Size { // an unstripped binary is served as both
+			files = append(files, debug)
+		}
+		for _, err := range []error{debugErr, binaryErr} {
+			if err != nil && !hasStatus(err, 404) {
+				return files, err
+			}
+		}
+		if len(files) > 0 {
+			return files, nil
+		}
+	}
+	return nil, nil
+}
