@@ -54,11 +54,9 @@ func (o *opener) text(c content, raw []byte) ([]Item, error) {
 	var profiles []*table.Profile
 	var err error
 	switch layout, isFolded := folded.Sniff(head, whole); {
-	case headerLine == 0 && isFolded && layout.Nested:
-		profiles, err = o.one(folded.Decode(in, layout))
 	case headerLine == 0 && perf.SniffScript(head):
 		profiles, err = o.one(perf.Script(in))
-	case headerLine == 0 && isFolded && c.archives == 0:
+	case headerLine == 0 && isFolded && (layout.Nested || c.archives == 0):
 		profiles, err = o.one(folded.Decode(in, layout))
 	default:
 		profiles, err = o.headedProfiles(in)

@@ -84,18 +84,25 @@ func (t symbolTable) name(b *build.Builder, id table.LocationID, address uint64)
 	for rest := t[address]; rest != "" && len(frames) < build.MaxDepth; {
 		var name string
 		name, rest = cutName(rest)
-		if isName(name) {
-			frames = append(frames, table.Frame{Function: b.Function(name, "")})
+		if name != "" && name != "??" && !isAddress(name) { // what the scripts print when they find none
+			frames = append(frames, table.Frame{Function: b.Function(withoutAddress(name), "")})
 		}
 	}
 	slices.Reverse(frames)
 	b.Name(id, frames...)
 }
 
-// isName is false for what the scripts print when they found none: "??", or the address in eight digits or more.
-func isName(name string) bool {
-	isAddress := len(name) >= 8 && strings.Trim(name, "0123456789abcdefx") == ""
-	return name != "" && name != "??" && !isAddress
+// withoutAddress drops the "<00000000004011b6>" with which the scripts keep equal names apart.
+func withoutAddress(name string) string {
+	if open := strings.LastIndexByte(name, '<'); open > 0 && strings.HasSuffix(name, ">") && isAddress(name[open+1:len(name)-1]) {
+		return name[:open]
+	}
+	return name
+}
+
+// isAddress tells an address, which is padded to eight digits or more, from a name such as "add".
+func isAddress(text string) bool {
+	return len(text) >= 8 && strings.Trim(text, "0123456789abcdefx") == ""
 }
 
 // cutName splits at the first "--" that is not C++'s operator.

@@ -192,7 +192,7 @@ func SniffScript(head []byte) bool {
 		}
 		h := readSampleLine(line)
 		afterSample = h.certain
-		if h.certain && readThread(h.thread).tid >= 0 && (isFrameLine(h.rest) || h.hasPeriod && len(h.event) > 0 || h.isRecord()) {
+		if readThread(h.thread).tid >= 0 && (h.ownFrame() != nil && moduleStart(h.rest) > 0 || h.certain && (h.hasPeriod && len(h.event) > 0 || h.isRecord())) {
 			return true
 		}
 	}

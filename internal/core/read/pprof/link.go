@@ -25,7 +25,7 @@ func (d *decoder) profile() (*table.Profile, error) {
 		Format:   table.FormatProto,
 		Producer: table.Producer{ExactNames: true},
 	}}
-	for _, link := range []func() error{l.header, l.mappings, l.symbols, l.stacks, l.labels} {
+	for _, link := range []func() error{l.mappings, l.symbols, l.stacks, l.header, l.labels} {
 		if err := link(); err != nil {
 			return nil, err
 		}
