@@ -1,5 +1,7 @@
 package query
 
+import "slices"
+
 // Window is the part of a flame graph to lay out. Lengths are fractions of the root's width.
 type Window struct {
 	From float64 `json:"from"`
@@ -91,11 +93,33 @@ func (t *Tree) self(id uint32) Weight {
 // Path returns the boxes from the root down to a position, or as far as there are any.
 func (t *Tree) Path(p Position) []Box {
 	at := p.At * t.nodes[0].width
-	return t.descend(p.Depth, func(_ int, n *node) bool { return n.x <= at && at < n.x+n.width })
+	return t.descend(p.Depth, func(_ int, children []node) int {
+		return slices.IndexFunc(children, func(n node) bool { return n.x <= at && at < n.x+n.width })
+	})
 }
 
-// descend follows, for at most depth rows, the first child that choose accepts.
-func (t *Tree) descend(depth int, choose func(depth int, n *node) bool) []Box {
+// Hottest returns the path that takes the widest child at each of at most depth
+// rows. It ends at a box whose own weight exceeds that of any child.
+func (t *Tree) Hottest(depth int) []Box {
+	path := t.descend(depth, func(_ int, children []node) int {
+		widest := 0
+		for i := range children {
+			if children[i].width > children[widest].width {
+				widest = i
+			}
+		}
+		return widest
+	})
+	for i := 1; i+1 < len(path); i++ {
+		if path[i].Self.size() > path[i+1].Total.size() {
+			return path[:i+1]
+		}
+	}
+	return path
+}
+
+// descend follows, for at most depth rows, the child that choose gives, until that is -1.
+func (t *Tree) descend(depth int, choose func(depth int, children []node) int) []Box {
 	if t.nodes[0].width == 0 {
 		return nil
 	}
@@ -104,16 +128,14 @@ func (t *Tree) descend(depth int, choose func(depth int, n *node) bool) []Box {
 		box := t.box(id, len(path))
 		box.Self = t.self(id)
 		path = append(path, box)
-		if box.Depth >= depth {
+		from, to := t.children(id)
+		if box.Depth >= depth || from == to {
 			return path
 		}
-		next, end := t.children(id)
-		for next < end && !choose(len(path), &t.nodes[next]) {
-			next++
-		}
-		if next == end {
+		chosen := choose(len(path), t.nodes[from:to])
+		if chosen < 0 {
 			return path
 		}
-		id = next
+		id = from + uint32(chosen)
 	}
 }

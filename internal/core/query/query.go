@@ -88,7 +88,7 @@ func (e *Engine) Query(open []Source, view View) (*Query, error) {
 	if err := q.chooseSources(open); err != nil {
 		return nil, err
 	}
-	if e.last != nil && reflect.DeepEqual(e.last.view, q.view) && slices.EqualFunc(e.last.sources, q.sources, sameSource) {
+	if e.last != nil && reflect.DeepEqual(e.last.view, q.view) && SameSources(e.last.sources, q.sources) {
 		return e.last, nil
 	}
 	if err := q.chooseType(); err != nil {
@@ -118,17 +118,23 @@ func (q *Query) chooseSources(open []Source) error {
 	q.shown, q.Comparing = len(shown), len(base) > 0
 	for _, id := range slices.Concat(shown, base) {
 		source := open[slices.Index(ids, id)]
-		source.Findings = slices.DeleteFunc(slices.Clone(source.Findings), func(f report.Finding) bool {
-			return f.Profile != id || len(f.Samples) == 0
-		})
+		source.Findings = source.doubts()
 		q.sources = append(q.sources, source)
 		q.Heap = q.Heap || isHeap(source.Profile)
 	}
 	return nil
 }
 
+// doubts returns the findings that concern the source's stacks.
+func (s *Source) doubts() []report.Finding {
+	return slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.Profile != s.ID || len(f.Samples) == 0 })
+}
+
+// SameSources tells whether two lists of sources give the same answer to every query.
+func SameSources(a, b []Source) bool { return slices.EqualFunc(a, b, sameSource) }
+
 func sameSource(a, b Source) bool {
-	return a.ID == b.ID && a.Profile == b.Profile && slices.EqualFunc(a.Findings, b.Findings, func(f, g report.Finding) bool {
+	return a.ID == b.ID && a.Profile == b.Profile && slices.EqualFunc(a.doubts(), b.doubts(), func(f, g report.Finding) bool {
 		return f.Kind == g.Kind && slices.Equal(f.Suspects, g.Suspects) && len(f.Samples) == len(g.Samples) &&
 			(&f.Samples[0] == &g.Samples[0] || slices.Equal(f.Samples, g.Samples))
 	})

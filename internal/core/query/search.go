@@ -64,7 +64,10 @@ func (t *Tree) Match(found *Found, n int) (box Box, count int) {
 	place := found.places[(n%count+count)%count]
 	var buffer []site
 	sites := t.oriented(place.row, &buffer)
-	path := t.descend(place.depth, func(depth int, n *node) bool { return n.frame == t.query.frames.of[sites[depth-1].id()] })
+	path := t.descend(place.depth, func(depth int, children []node) int {
+		frame := t.query.frames.of[sites[depth-1].id()]
+		return slices.IndexFunc(children, func(n node) bool { return n.frame == frame })
+	})
 	return path[len(path)-1], count
 }
 

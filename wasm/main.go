@@ -1,0 +1,67 @@
+//go:build js && wasm
+
+// Command wasm is the core as the page's worker runs it. It only carries
+// messages and bytes: ui/worker/host.ts is the other half.
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hack-pad/safejs"
+
+	"trueflame/internal/core"
+	"trueflame/internal/platform"
+	"trueflame/wasm/service"
+)
+
+func main() {
+	host := must(safejs.Global().Get("trueflameHost"))
+	s := service.New(&browserHost{js: host}, page{host})
+	registerShare(s)
+	receive := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
+		s.Receive(service.Request{
+			ID: must(args[0].Int()), Op: must(args[1].String()), Args: []byte(must(args[2].String())),
+			Files: inputsOf(host, args[3]),
+		})
+		return nil
+	}))
+	cancel := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
+		s.Cancel(must(args[0].Int()))
+		return nil
+	}))
+	must(host.Call("listen", receive, cancel))
+	select {}
+}
+
+func inputsOf(host, files safejs.Value) []core.Input {
+	inputs := make([]core.Input, must(files.Length()))
+	for i := range inputs {
+		file := must(files.Index(i))
+		inputs[i] = core.Input{
+			File:     blobFile(host, must(must(file.Get("name")).String()), must(file.Get("blob"))),
+			InFolder: must(must(file.Get("inFolder")).Truthy()),
+		}
+	}
+	return inputs
+}
+
+// page sends the service's replies to the main thread.
+type page struct{ js safejs.Value }
+
+func (p page) Reply(r service.Reply) {
+	if r.Err != nil {
+		must(p.js.Call("fail", r.ID, r.Err.Error(), errors.Is(r.Err, context.Canceled)))
+		return
+	}
+	columns := make([]any, len(r.Columns))
+	for i, c := range r.Columns {
+		columns[i] = map[string]any{"name": c.Name, "type": c.Type, "bytes": must(toJS(c.Bytes))}
+	}
+	must(p.js.Call("reply", r.ID, must(toJS(r.JSON)), columns))
+}
+
+func (p page) Progress(id int, progress platform.Progress) {
+	// Waiting hands the thread back to the event loop, and nothing here can fail.
+	_, _ = await(p.js, "progress", id, progress.Stage, progress.Done, progress.Total)
+}
