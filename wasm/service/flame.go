@@ -13,6 +13,7 @@ type summary struct {
 	Whole      query.Weight      `json:"whole"`
 	Shown      []int             `json:"shown"`
 	Base       []int             `json:"base"`
+	Empty      bool              `json:"empty"`
 	Heap       bool              `json:"heap"`
 	KnowsNoise bool              `json:"knowsNoise"`
 }
@@ -56,7 +57,7 @@ func summarize(_ *Call, q *query.Query, _ viewArgs) (any, error) {
 	shown, base := q.Sources()
 	return summary{
 		Type: q.Type, Types: q.Types, Steps: query.Steps(q.Type.Unit), Total: q.Total, Whole: q.Whole,
-		Shown: idsOf(shown), Base: idsOf(base), Heap: q.Heap, KnowsNoise: q.KnowsNoise(),
+		Shown: idsOf(shown), Base: idsOf(base), Empty: q.Empty(), Heap: q.Heap, KnowsNoise: q.KnowsNoise(),
 	}, nil
 }
 

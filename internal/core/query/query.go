@@ -172,3 +172,6 @@ func (q *Query) Stacks() iter.Seq[Stack] {
 		}
 	}
 }
+
+// Empty tells whether no sample with a weight passed the filters. Total can also be 0 because values cancel.
+func (q *Query) Empty() bool { return len(q.stacks.rows) == 0 }

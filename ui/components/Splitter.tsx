@@ -1,0 +1,31 @@
+import { signal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+/** The lower panel's share of the height, in percent. */
+const share = signal(36);
+
+function resize(percent: number): void {
+  share.value = Math.max(6, Math.min(88, percent));
+}
+
+export function Splitter(): JSX.Element {
+  const ref = useRef<HTMLHRElement>(null);
+  useLayoutEffect(() => ref.current?.parentElement?.style.setProperty("--lower", `${share.value}%`));
+  return (
+    <hr
+      ref={ref}
+      class="splitter"
+      tabIndex={0}
+      aria-label="Height of the lower panel"
+      aria-valuenow={Math.round(share.value)}
+      onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+      onPointerMove={({ currentTarget, pointerId, clientY }) => {
+        if (!currentTarget.hasPointerCapture(pointerId)) return;
+        const { bottom, height } = (currentTarget.parentElement as HTMLElement).getBoundingClientRect();
+        resize((100 * (bottom - clientY)) / height);
+      }}
+      onKeyDown={({ key }) => resize(share.value + ({ ArrowUp: 5, ArrowDown: -5 }[key] ?? 0))}
+    />
+  );
+}

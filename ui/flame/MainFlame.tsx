@@ -1,0 +1,77 @@
+import { computed, effect } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { openMenu } from "../components/Menu";
+import { FrameKind } from "../core/requests";
+import type { View } from "../core/view";
+import { frameMenu, positionOf, zoomOf } from "../state/selection";
+import { updateView, view } from "../state/view";
+import type { Box } from "./boxes";
+import { FlameGraph } from "./FlameGraph";
+import type { FlameActions } from "./gestures";
+import { Minimap } from "./Minimap";
+import { everything, FlameModel } from "./model";
+
+const position = computed(() => view.value.box);
+const zoom = computed(() => view.value.zoom);
+
+/** A pan or free zoom becomes one step of the history once it has paused this long. */
+const gesturePause = 250;
+
+function selecting(box: Box): View {
+  const named = !box.merged && box.frame.kind !== FrameKind.root;
+  return { selected: named ? box.frame.name : undefined, box: positionOf(box) };
+}
+
+function actionsOf(model: FlameModel): FlameActions & { stop(): void } {
+  let timer: number | undefined;
+  const stop = (): void => clearTimeout(timer);
+  const zoomTo = (patch: View): void => {
+    stop();
+    updateView(patch, JSON.stringify(patch.zoom) === JSON.stringify(view.value.zoom) ? "replace" : "push");
+    model.glideTo(patch.zoom ?? everything);
+  };
+  const actions: FlameActions = {
+    pick: (box) => updateView(selecting(box), "replace"),
+    zoom: (box) => zoomTo({ ...selecting(box), zoom: zoomOf(box) }),
+    reset: () =>
+      zoomTo(
+        model.target.value.to - model.target.value.from < 1 ? { zoom: undefined } : { selected: "", box: undefined },
+      ),
+    moved() {
+      stop();
+      timer = setTimeout(() => {
+        const { from, to } = model.target.value;
+        updateView({ zoom: to - from < 1 ? { from, to } : undefined });
+      }, gesturePause);
+    },
+    menu(box, x, y) {
+      actions.pick(box);
+      const zoomItem = { label: "Zoom to this box", key: "Enter", run: () => actions.zoom(box) };
+      const more = box.merged ? [] : frameMenu(box.frame);
+      openMenu({ x, y }, more.length ? [zoomItem, "separator", ...more] : [zoomItem]);
+    },
+  };
+  return { ...actions, stop };
+}
+
+export function MainFlame(): JSX.Element {
+  const model = useMemo(() => new FlameModel("main"), []);
+  const actions = useMemo(() => actionsOf(model), [model]);
+  useLayoutEffect(() => {
+    const stop = effect(() => {
+      actions.stop();
+      model.glideTo(zoom.value ?? everything);
+    });
+    return () => {
+      stop();
+      actions.stop();
+    };
+  }, [model, actions]);
+  return (
+    <>
+      <Minimap model={model} moved={actions.moved} />
+      <FlameGraph model={model} label="Flame graph" position={position} actions={actions} />
+    </>
+  );
+}

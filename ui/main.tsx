@@ -1,0 +1,22 @@
+import "../static/base.css";
+import "../static/controls.css";
+import "../static/start.css";
+import "../static/workbench.css";
+import "../static/flame.css";
+import "../static/panels.css";
+import { render } from "preact";
+import { App } from "./components/App";
+import { connect } from "./core/client";
+import { installHooks } from "./hooks";
+import { acceptShortcuts } from "./shortcuts";
+import { boot } from "./site/boot";
+import { startAnswering } from "./state/answers";
+import { acceptDrops } from "./state/drop";
+
+connect();
+startAnswering();
+acceptDrops();
+acceptShortcuts();
+installHooks();
+render(<App />, document.getElementById("app") as HTMLElement);
+boot();

@@ -1,0 +1,120 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { Select } from "../components/Choices";
+import { Empty, Loading } from "../components/Empty";
+import { chooseFiles } from "../components/FileInputs";
+import { Grid } from "../components/Grid";
+import type { Instruction } from "../core/requests";
+import { panelArgs } from "../state/answers";
+import { baseName, comparing, sizeOf } from "../state/format";
+import { useAnswer } from "../state/latest";
+import { shownProfiles } from "../state/open";
+import { updateView, view } from "../state/view";
+import { files } from "../state/workspace";
+import { heatCells, heatColumns, hottest, wantedLine } from "./code";
+
+/** The hottest instruction of the line that the user came from, or of the selected function's own code. */
+function startingRow(instructions: Instruction[]): number {
+  const { selected } = view.value;
+  const wanted = wantedLine.value?.selected === selected ? wantedLine.value : null;
+  const tests: ((i: Instruction) => boolean)[] = [
+    (i) => i.line === wanted?.line && baseName(i.file ?? "") === baseName(wanted?.file ?? ""),
+    (i) => i.function === selected,
+    () => true,
+  ];
+  return (
+    tests.map((test) => hottest(instructions.map((i) => (test(i) ? i.heat : undefined)))).find((row) => row >= 0) ?? 0
+  );
+}
+
+function Instructions({ instructions }: { instructions: Instruction[] }): JSX.Element {
+  const [active, setActive] = useState(() => startingRow(instructions));
+  const most = useMemo(
+    () => instructions.reduce((n, i) => Math.max(n, i.heat ? sizeOf(i.heat.total) : 0), 0),
+    [instructions],
+  );
+  const startsLine = (row: number): boolean =>
+    instructions[row].line !== instructions[row - 1]?.line || instructions[row].file !== instructions[row - 1]?.file;
+  const cells = (row: number): ComponentChildren[] => {
+    const { heat, address, bytes, text, target, file = "", line, source, function: owner } = instructions[row];
+    return [
+      ...heatCells(heat, most),
+      <span key="address" class="muted">
+        {address}
+      </span>,
+      <span key="text" title={`${bytes}  ${text} ${target ?? ""}`}>
+        {text || <span class="muted">{bytes.replace(/..\B/g, "$& ")}</span>}
+        {target && !text.includes(target) && <span class="target"> → {target}</span>}
+      </span>,
+      !!line && (startsLine(row) || row === active) && (
+        <span key="line" title={`${owner}\n${file}:${line}`}>
+          <span class="muted">{`${baseName(file)}:${line}`}</span> {source}
+        </span>
+      ),
+    ];
+  };
+  return (
+    <Grid
+      label="Assembly"
+      class="code"
+      columns={[
+        ...heatColumns,
+        { title: "Address", width: "var(--figure)", numeric: true },
+        { title: "Instruction", width: "minmax(200px, 1fr)" },
+        { title: "Source", width: "minmax(130px, 1fr)" },
+      ]}
+      count={instructions.length}
+      cells={cells}
+      rowClass={(row) => `${instructions[row].heat ? "sampled" : ""} ${startsLine(row) ? "starts-line" : ""}`}
+      active={active}
+      onActive={setActive}
+      onOpen={(row) => instructions[row].target && updateView({ selected: instructions[row].target, box: undefined })}
+    />
+  );
+}
+
+export function AssemblyPanel(): JSX.Element {
+  const { selected } = view.value;
+  const [choice, setChoice] = useState({ selected, index: 0 });
+  const index = choice.selected === selected ? choice.index : 0;
+  const args = selected ? panelArgs({ selected }) : null;
+  const answer = useAnswer("assembly", args && { ...args, listing: index }, files.value.length);
+  if (!selected)
+    return (
+      <Empty title="Select a function">Its machine code appears here, with the samples of each instruction.</Empty>
+    );
+  if (!answer) return <Loading />;
+  if (!answer.result) {
+    return (
+      <Empty title="No machine code to show">
+        <p>{answer.error}</p>
+        <button type="button" class="button" onClick={chooseFiles}>
+          Add a binary
+        </button>
+      </Empty>
+    );
+  }
+  const { functions, listing } = answer.result;
+  const partial = comparing() || shownProfiles().length > 1;
+  return (
+    <>
+      <div class="bar panel-note">
+        {functions.length > 1 ? (
+          <Select
+            label="Function that holds the code"
+            choices={functions.map((label, i) => ({ value: String(i), label }))}
+            value={String(index)}
+            onChange={(value) => setChoice({ selected, index: Number(value) })}
+          />
+        ) : (
+          <span class="clip">{listing.function}</span>
+        )}
+        <span class="grow clip muted" title={listing.note}>
+          in {baseName(listing.binary)}. {listing.note}{" "}
+          {partial && "Only the samples of the first profile shown are counted."}
+        </span>
+      </div>
+      <Instructions key={`${answer.args.view.selected} ${answer.args.listing}`} instructions={listing.instructions} />
+    </>
+  );
+}

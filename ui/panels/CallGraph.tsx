@@ -1,0 +1,175 @@
+import { signal, useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { Select } from "../components/Choices";
+import { shadeOf } from "../components/Details";
+import { Empty, Loading } from "../components/Empty";
+import { IconButton } from "../components/Icon";
+import { openMenu } from "../components/Menu";
+import { fillOf } from "../components/Swatch";
+import type { Graph } from "../core/requests";
+import { wheelZoomFactor } from "../flame/gestures";
+import { panelArgs } from "../state/answers";
+import { byline, count, headline } from "../state/format";
+import { useAnswer } from "../state/latest";
+import { frameMenu, select } from "../state/selection";
+import { view } from "../state/view";
+import { type PlacedEdge, type PlacedNode, placeGraph } from "./graphLayout";
+
+const nodeLimit = signal("30");
+
+function Node({ node }: { node: PlacedNode }): JSX.Element {
+  const { frame, label, x, y, width, height, fontSize } = node;
+  return (
+    <button
+      type="button"
+      class="graph-node"
+      title={frame.name}
+      aria-pressed={frame.name === view.value.selected}
+      style={{
+        left: `${x - width / 2}px`,
+        top: `${y - height / 2}px`,
+        width: `${width}px`,
+        height: `${height}px`,
+        background: fillOf(shadeOf(frame)),
+      }}
+      onClick={() => select(frame.name)}
+      onContextMenu={(event) => {
+        event.preventDefault();
+        openMenu({ x: event.clientX, y: event.clientY }, frameMenu(frame));
+      }}
+    >
+      <span class="clip" style={{ fontSize: `${fontSize}px` }}>
+        {label}
+      </span>{" "}
+      <small>
+        {headline(frame.total)} ({byline(frame.total)}) · self {headline(frame.self)}
+      </small>
+    </button>
+  );
+}
+
+function Arrow({ edge, nodes }: { edge: PlacedEdge; nodes: PlacedNode[] }): JSX.Element {
+  const [from, to] = [nodes[edge.from].frame.name, nodes[edge.to].frame.name];
+  const near = from === view.value.selected || to === view.value.selected;
+  return (
+    <g class={near ? "graph-edge near" : "graph-edge"}>
+      <title>{`${from} → ${to}: ${headline(edge.weight)}`}</title>
+      <path
+        d={edge.path}
+        stroke-width={edge.thickness}
+        stroke-dasharray={edge.indirect ? "5 4" : undefined}
+        marker-end="url(#arrow)"
+      />
+      <text x={edge.x - 18} y={edge.y + 4}>
+        {headline(edge.weight)}
+      </text>
+    </g>
+  );
+}
+
+function Picture({ graph }: { graph: Graph }): JSX.Element {
+  const placed = useMemo(() => placeGraph(graph), [graph]);
+  const ref = useRef<HTMLDivElement>(null);
+  const scale = useSignal(1);
+  const zoomBy = (factor: number): void => {
+    const scroller = ref.current as HTMLElement;
+    const next = Math.max(0.1, Math.min(2, scale.value * factor));
+    const grown = next / scale.value;
+    const [left, top] = [
+      scroller.scrollLeft + scroller.clientWidth / 2,
+      scroller.scrollTop + scroller.clientHeight / 2,
+    ];
+    scale.value = next;
+    requestAnimationFrame(() =>
+      scroller.scrollTo(left * grown - scroller.clientWidth / 2, top * grown - scroller.clientHeight / 2),
+    );
+  };
+  useLayoutEffect(() => {
+    const scroller = ref.current as HTMLElement;
+    // Fitted to the width, but never so small that it cannot be read.
+    scale.value = Math.max(0.7, Math.min(1, scroller.clientWidth / placed.width));
+    const frame = requestAnimationFrame(() => {
+      const start =
+        placed.nodes.find((n) => n.frame.name === view.value.selected) ?? placed.nodes.toSorted((a, b) => a.y - b.y)[0];
+      scroller.scrollTo(
+        start.x * scale.value - scroller.clientWidth / 2,
+        start.y * scale.value - scroller.clientHeight / 2,
+      );
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [placed, scale]);
+
+  return (
+    <>
+      <div
+        ref={ref}
+        class="graph-scroller"
+        onWheel={(event) => {
+          if (!event.ctrlKey && !event.metaKey) return;
+          event.preventDefault();
+          zoomBy(1 / wheelZoomFactor(event));
+        }}
+        onPointerMove={(event) =>
+          event.buttons === 1 && event.currentTarget.scrollBy(-event.movementX, -event.movementY)
+        }
+      >
+        <div
+          class="graph"
+          style={{ width: `${placed.width}px`, height: `${placed.height}px`, zoom: String(scale.value) }}
+        >
+          <svg width={placed.width} height={placed.height} role="img" aria-label="Calls between the functions">
+            <marker
+              id="arrow"
+              viewBox="0 0 10 10"
+              refX="8"
+              refY="5"
+              markerWidth="11"
+              markerHeight="11"
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
+              <path d="M0 0 10 5 0 10z" />
+            </marker>
+            {placed.edges.map((edge) => (
+              <Arrow key={`${edge.from} ${edge.to}`} edge={edge} nodes={placed.nodes} />
+            ))}
+          </svg>
+          {placed.nodes.map((node) => (
+            <Node key={node.frame.name} node={node} />
+          ))}
+        </div>
+      </div>
+      <div class="bar graph-controls">
+        <span class="grow clip muted">
+          {graph.omitted
+            ? `${count(graph.omitted)} lighter functions are left out. Dashed calls pass through them.`
+            : "Every function is shown."}
+        </span>
+        <Select
+          label="Size of the graph"
+          choices={["15", "30", "60", "100"].map((value) => ({ value, label: `${value} nodes` }))}
+          value={nodeLimit.value}
+          onChange={(value) => {
+            nodeLimit.value = value;
+          }}
+        />
+        <IconButton icon="dash" label="Zoom out" onClick={() => zoomBy(0.8)} />
+        <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(1.25)} />
+      </div>
+    </>
+  );
+}
+
+export function CallGraph(): JSX.Element | null {
+  // The selection is asked for only if it has no node, or every click would lay the graph out anew.
+  const drawn = useRef<{ names: string[]; kept?: string }>({ names: [] });
+  const { selected } = view.value;
+  if (selected && !drawn.current.names.includes(selected)) drawn.current.kept = selected;
+  const args = panelArgs({ selected: drawn.current.kept });
+  const answer = useAnswer("graph", args && { ...args, limit: Number(nodeLimit.value) });
+  if (!answer) return <Loading />;
+  if (!answer.result) return <Empty title={answer.error ?? ""} />;
+  drawn.current.names = answer.result.nodes.map((node) => node.name);
+  return answer.result.nodes.length ? <Picture graph={answer.result} /> : null;
+}

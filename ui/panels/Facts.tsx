@@ -1,0 +1,61 @@
+import type { JSX } from "preact";
+import { Empty, Loading } from "../components/Empty";
+import { profileName } from "../components/Profiles";
+import type { Facts } from "../core/requests";
+import { panelArgs } from "../state/answers";
+import { count } from "../state/format";
+import { useAnswer } from "../state/latest";
+import { code, Page, Table } from "./Page";
+
+function Profile({ facts }: { facts: Facts }): JSX.Element {
+  const entries = [
+    ["Format", facts.format],
+    [
+      "Recorded",
+      facts.time ? new Date(facts.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" }) : "",
+    ],
+    ["Duration", facts.duration],
+    ["Period", facts.period],
+    ["Stacks", count(facts.samples)],
+    ["Locations", count(facts.locations)],
+    ...facts.totals.map(({ type, total }) => [`Total ${type}`, total]),
+  ].filter(([, value]) => value);
+  return (
+    <>
+      <h3>
+        {profileName(facts.id)} {facts.base && <span class="muted">(base)</span>}
+      </h3>
+      <dl class="facts">
+        {entries.map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {facts.comments.length > 0 && (
+        <Table label="Comments" headings={["Comments"]} rows={facts.comments.map((c) => [c])} />
+      )}
+      {facts.mappings.length > 0 && (
+        <Table
+          label="Mappings"
+          headings={["Mapping", "Addresses", "Offset", "Build ID"]}
+          rows={facts.mappings.map((m) => [m.path, code(m.range), code(m.offset), code(m.buildId)])}
+        />
+      )}
+    </>
+  );
+}
+
+export function FactsPanel(): JSX.Element {
+  const answer = useAnswer("facts", panelArgs());
+  if (!answer) return <Loading />;
+  if (!answer.result) return <Empty title={answer.error ?? ""} />;
+  return (
+    <Page label="Profile facts">
+      {answer.result.map((facts, i) => (
+        <Profile key={i} facts={facts} />
+      ))}
+    </Page>
+  );
+}

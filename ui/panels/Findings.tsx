@@ -1,0 +1,49 @@
+import type { JSX } from "preact";
+import { Icon } from "../components/Icon";
+import { profileName } from "../components/Profiles";
+import { percent } from "../state/format";
+import { findings, findingTitles, profilesInView } from "../state/trust";
+import { hasFilter, updateView, view } from "../state/view";
+
+const tones = { info: "plain", warning: "warn", error: "bad" };
+
+/** One finding's stacks at a time, since two seldom share any. */
+function toggleStacks(pattern: string): void {
+  const others = view.value.filters?.filter((f) => f.kind !== "finding") ?? [];
+  const filter = { kind: "finding", pattern } as const;
+  updateView({ filters: hasFilter(filter) ? others : [...others, filter], tab: "" });
+}
+
+/** The audit's findings by weight: those above info, those at it, or all. */
+export function Findings({ only }: { only?: "alarms" | "info" }): JSX.Element {
+  const listed = findings.value.filter((f) => !only || (f.severity === "info") === (only === "info"));
+  return (
+    <ul class="cards-list">
+      {listed.map((f, i) => {
+        const title = findingTitles[f.kind] ?? f.kind;
+        const shown = hasFilter({ kind: "finding", pattern: f.key });
+        return (
+          <li key={i} class={`card ${tones[f.severity]} ${f.key ? "clickable" : ""}`}>
+            <div class="row">
+              <Icon name={f.severity === "info" ? "info" : "warning"} />
+              <strong>{title}</strong>
+              <span class="grow clip muted">
+                {f.severity}
+                {f.profile >= 0 && ` · ${percent(f.share)} of samples`}
+                {profilesInView.value.length > 1 && ` · ${profileName(f.profile)}`}
+              </span>
+              {f.key && (
+                <button type="button" class="button" aria-pressed={shown} onClick={() => toggleStacks(f.key)}>
+                  Show its stacks
+                </button>
+              )}
+            </div>
+            <p>{f.message}</p>
+            {f.instruction && <pre>{`${f.address ?? ""}  ${f.instruction}`}</pre>}
+            {f.advice && <p class="muted">{f.advice}</p>}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

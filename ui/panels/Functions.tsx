@@ -1,0 +1,87 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { Empty, Loading } from "../components/Empty";
+import { Grid, type GridColumn } from "../components/Grid";
+import { openMenu } from "../components/Menu";
+import { Swatch } from "../components/Swatch";
+import type { TableColumns } from "../core/requests";
+import { heatAt, Symbols } from "../core/symbols";
+import type { SortColumn } from "../core/view";
+import { frameShade } from "../flame/palette";
+import { panelArgs, summary } from "../state/answers";
+import { amount, comparing, narrowed, ofWhole } from "../state/format";
+import { useAnswer } from "../state/latest";
+import { frameMenu, revealFrame, select } from "../state/selection";
+import { updateView, view } from "../state/view";
+import { Amount } from "./Amount";
+
+const subjects = { "": "Function", line: "Line", file: "File", package: "Package" };
+
+function columnsOf(): GridColumn[] {
+  const { sort = "", ascending = false, granularity = "" } = view.value;
+  const column = (title: string, by: SortColumn, width: string): GridColumn => ({
+    title,
+    width,
+    numeric: by !== "name",
+    sorted: by !== sort ? undefined : ascending === (by === "name") ? "descending" : "ascending",
+    onSort: () => updateView({ sort: by, ascending: by === sort && !ascending }, "replace"),
+  });
+  const name = column(subjects[granularity], "name", "minmax(140px, 1fr)");
+  if (comparing()) {
+    const sides = [column("Self before", "before", "var(--figure)"), column("Self after", "after", "var(--figure)")];
+    return [
+      ...sides,
+      column("Self change", "", "var(--amount)"),
+      column("Total change", "total", "var(--amount)"),
+      name,
+    ];
+  }
+  const ofAll = narrowed() ? [{ title: "Total of all", width: "var(--figure)", numeric: true }] : [];
+  return [column("Self", "", "var(--amount)"), column("Total", "total", "var(--amount)"), ...ofAll, name];
+}
+
+function Table({ table }: { table: TableColumns }): JSX.Element {
+  const symbols = useMemo(() => new Symbols(table), [table]);
+  const { selected } = view.value;
+  const active = useMemo(() => (selected ? symbols.find(selected) : -1), [symbols, selected]);
+  const { value = 0, base = 0 } = summary.value?.total ?? {};
+  const most = Math.max(Math.abs(value), Math.abs(base));
+
+  const cells = (row: number): ComponentChildren[] => {
+    const { self, total } = heatAt(table, row);
+    const frame = symbols.frame(row);
+    return [
+      ...(comparing() ? [amount(self.base), amount(self.value)] : []),
+      <Amount key="self" weight={self} most={most} noise={!!table.selfNoise[row]} />,
+      <Amount key="total" weight={total} most={most} noise={!!table.totalNoise[row]} />,
+      ...(narrowed() && !comparing() ? [ofWhole(total.value)] : []),
+      <span key="name" class="function" title={frame.name}>
+        {!comparing() && <Swatch shade={frameShade(frame)} />}
+        <span class="clip">{frame.short}</span>{" "}
+        {frame.file !== frame.name && <span class="clip muted file">{frame.file}</span>}
+      </span>,
+    ];
+  };
+  return (
+    <Grid
+      label="Functions"
+      columns={columnsOf()}
+      count={table.symbolId.length}
+      cells={cells}
+      active={active}
+      onActive={(row) => select(symbols.frame(row).name)}
+      onOpen={(row) => revealFrame(symbols.frame(row).name)}
+      onMenu={(row, at) => openMenu(at, frameMenu(symbols.frame(row)))}
+    />
+  );
+}
+
+export function Functions(): JSX.Element | null {
+  const { sort, ascending, search, searchRegexp } = view.value;
+  const answer = useAnswer("table", panelArgs({ sort, ascending, search, searchRegexp }));
+  if (!answer) return <Loading />;
+  if (!answer.result) return <Empty title={answer.error ?? ""} />;
+  if (!answer.result.symbolId.length)
+    return <Empty title={search ? "Nothing matches the search" : "No functions in this view"} />;
+  return <Table table={answer.result} />;
+}

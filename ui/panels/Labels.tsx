@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import { Empty, Loading } from "../components/Empty";
+import { IconButton } from "../components/Icon";
+import type { LabelKey } from "../core/requests";
+import { panelArgs, summary } from "../state/answers";
+import { plural } from "../state/format";
+import { useAnswer } from "../state/latest";
+import { addFilter, hasFilter, toggleFilter, updateView, view } from "../state/view";
+import { Amount } from "./Amount";
+
+function Label({ label: { key, values, omitted } }: { label: LabelKey }): JSX.Element {
+  const grouped = view.value.groupBy === key;
+  const most = Math.abs(summary.value?.total.value ?? 0);
+  return (
+    <section class="card label" aria-label={`Label ${key}`}>
+      <div class="row">
+        <h3 class="grow clip">{key}</h3>
+        <button
+          type="button"
+          class="button"
+          aria-pressed={grouped}
+          onClick={() => updateView({ groupBy: grouped ? "" : key })}
+        >
+          Group by
+        </button>
+      </div>
+      <ul>
+        {values.map(({ text, weight, filter }, i) => (
+          <li key={i}>
+            <button
+              type="button"
+              class="label-value"
+              title={`Keep only ${key} = ${text}`}
+              aria-pressed={hasFilter(filter)}
+              onClick={() => toggleFilter(filter)}
+            >
+              <span class="grow clip">{text || "(empty)"}</span> <Amount weight={weight} most={most} />
+            </button>
+            <IconButton
+              icon="dash"
+              label={`Leave out ${key} = ${text}`}
+              onClick={() => addFilter({ ...filter, kind: "ignore-label" })}
+            />
+          </li>
+        ))}
+      </ul>
+      {omitted > 0 && <p class="muted">and {plural(omitted, "lighter value")}</p>}
+    </section>
+  );
+}
+
+export function Labels(): JSX.Element {
+  const answer = useAnswer("labels", panelArgs());
+  if (!answer) return <Loading />;
+  if (!answer.result?.length)
+    return <Empty title="No labels">{answer.error ?? "No sample in this view has one."}</Empty>;
+  return (
+    <div class="page cards">
+      {answer.result.map((label) => (
+        <Label key={label.key} label={label} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ComponentChildren, JSX } from "preact";
+
+/** A panel of prose and tables. It takes the focus, so that the keyboard can scroll it. */
+export function Page({ label, children }: { label: string; children: ComponentChildren }): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable
+    <section class="page" aria-label={label} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
+/** Headings, then rows of cells. */
+export function Table({
+  label,
+  headings,
+  rows,
+}: {
+  label: string;
+  headings: string[];
+  rows: ComponentChildren[][];
+}): JSX.Element {
+  return (
+    <table class="table" aria-label={label}>
+      <thead>
+        <tr>
+          {headings.map((heading) => (
+            <th key={heading}>{heading}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((cells, row) => (
+          <tr key={row}>
+            {cells.map((cell, i) => (
+              <td key={i}>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export const code = (text?: string): JSX.Element => (text ? <code>{text}</code> : <span class="muted">none</span>);

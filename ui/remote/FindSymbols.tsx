@@ -1,0 +1,3 @@
+export function FindSymbols(): null {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function ShareControls(): null {
+  return null;
+}

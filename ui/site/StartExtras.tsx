@@ -1,0 +1,3 @@
+export function StartExtras(): null {
+  return null;
+}

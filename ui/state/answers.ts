@@ -1,0 +1,72 @@
+// The answers that several parts of the page share, and the order in which they are asked for.
+import { computed, effect, signal, untracked } from "@preact/signals";
+import type { View } from "../core/view";
+import { errors, showError } from "./errors";
+import { Latest } from "./latest";
+import { figures, view } from "./view";
+import { audited, changesBegun, changesEnded, profiles, revision } from "./workspace";
+
+const latestSummary = new Latest("summary");
+export const summary = computed(() => latestSummary.answer.value?.result);
+
+/** Why the view cannot be shown, such as a comparison of unlike profiles. */
+export const viewError = computed(() => latestSummary.answer.value?.error);
+
+/** Identifies a set of figures. Frame IDs mean the same only under the same key. */
+export function figuresKey(of: View, atRevision: number): string {
+  return `${atRevision} ${JSON.stringify(of)}`;
+}
+
+const currentKey = computed(() => figuresKey(figures.value, revision.value));
+
+/** The key of the figures that the main flame graph last painted. */
+export const paintedKey = signal("");
+
+/** Whether the upper view shows the current figures. Panels wait for it, so as not to delay it. */
+export const upToDate = computed(() => {
+  const answer = latestSummary.answer.value;
+  if (!answer?.result || figuresKey(answer.args.view, answer.revision) !== currentKey.value) return false;
+  return !!view.value.tab || paintedKey.value === currentKey.value;
+});
+
+/** The view's figures with some more of its fields, as a panel's question; null while panels must wait. */
+export function panelArgs(more: View = {}): { view: View } | null {
+  return upToDate.value ? { view: { ...figures.value, ...more } } : null;
+}
+
+const latestSearch = new Latest("search");
+const searching = computed(() => !!view.value.search);
+export const search = computed(() => (searching.value ? latestSearch.answer.value : null));
+
+const latestDetail = new Latest("detail");
+export const detail = latestDetail.answer;
+
+export function startAnswering(): void {
+  effect(() => {
+    if (profiles.value.length) latestSummary.ask({ view: figures.value });
+  });
+  effect(() => {
+    const { search, searchRegexp } = view.value;
+    if (profiles.value.length && search) latestSearch.ask({ view: { ...figures.value, search, searchRegexp } });
+  });
+  effect(() => {
+    const { selected, box, inverted, alphabetical } = view.value;
+    const args = panelArgs({ selected, box, inverted, alphabetical });
+    if (args) latestDetail.ask(args);
+  });
+
+  let finished = 0;
+  effect(() => {
+    const ended = changesEnded.value;
+    if (ended === finished || ended !== changesBegun.value) return;
+    const painted = upToDate.value;
+    if (!painted && profiles.value.length && !viewError.value) return;
+    finished = ended;
+    untracked(() => {
+      // An alert marks trueflame:error as it appears, and scripts must see that first.
+      if (painted && errors.value.length) setTimeout(() => performance.mark("trueflame:flame"));
+      else if (painted) performance.mark("trueflame:flame");
+      audited().catch(showError);
+    });
+  });
+}

@@ -1,0 +1,82 @@
+// The one value that decides what is on the screen, kept in the URL fragment.
+import { computed, signal } from "@preact/signals";
+import { canonical, type Filter, figuresOf, type View } from "../core/view";
+import { readFragment, writeFragment } from "./fragment";
+import { profiles } from "./workspace";
+
+function viewInFragment(): View {
+  try {
+    return canonical(JSON.parse(readFragment().get("view") ?? "{}"));
+  } catch {
+    return {}; // the profile is still worth showing
+  }
+}
+
+const stored = signal(viewInFragment());
+
+/** The view, without any profile that has been closed since its step was made. */
+export const view = computed((): View => {
+  const open = (ids?: number[]): number[] | undefined => ids?.filter((id) => profiles.value.some((p) => p.id === id));
+  return canonical({ ...stored.value, profiles: open(stored.value.profiles), base: open(stored.value.base) });
+});
+
+const figuresJson = computed(() => JSON.stringify(figuresOf(view.value)));
+
+/** The part of the view on which figures depend. It changes only when they can. */
+export const figures = computed((): View => JSON.parse(figuresJson.value));
+
+export type Step = "push" | "replace";
+
+/** Browsers limit how often the history may be written, and a held key would reach that. */
+const replaceDelay = 150;
+let pendingReplace: number | undefined;
+
+function write(step: Step): void {
+  clearTimeout(pendingReplace);
+  pendingReplace = undefined;
+  const json = JSON.stringify(stored.value);
+  writeFragment({ view: json === "{}" ? null : json }, step);
+}
+
+/** Replaces the whole view. */
+export function setView(next: View, step: Step = "push"): void {
+  const tidy = canonical(next);
+  if (JSON.stringify(tidy) === JSON.stringify(stored.value)) return;
+  if (step === "push" && pendingReplace !== undefined) write("replace");
+  stored.value = tidy;
+  if (step === "push") write(step);
+  else pendingReplace ??= setTimeout(write, replaceDelay, step);
+}
+
+const shapeOf = (v: View): string => JSON.stringify([figuresOf(v), !v.inverted, !v.alphabetical]);
+
+/** Changes some fields. Positions in the flame graph are dropped if its shape changes. */
+export function updateView(patch: View, step: Step = "push"): void {
+  const next = { ...view.value, ...patch };
+  const reshaped = shapeOf(next) !== shapeOf(view.value);
+  setView(reshaped ? { ...next, zoom: undefined, box: undefined } : next, step);
+}
+
+const sameFilter = (a: Filter, b: Filter): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+export function hasFilter(filter: Filter): boolean {
+  return view.value.filters?.some((other) => sameFilter(other, filter)) ?? false;
+}
+
+export function addFilter(filter: Filter): void {
+  if (!hasFilter(filter)) updateView({ filters: [...(view.value.filters ?? []), filter] });
+}
+
+export function removeFilter(filter: Filter): void {
+  updateView({ filters: view.value.filters?.filter((other) => !sameFilter(other, filter)) });
+}
+
+export function toggleFilter(filter: Filter): void {
+  (hasFilter(filter) ? removeFilter : addFilter)(filter);
+}
+
+addEventListener("popstate", () => {
+  clearTimeout(pendingReplace);
+  pendingReplace = undefined;
+  stored.value = viewInFragment();
+});

@@ -1,0 +1,85 @@
+// Inflates Blobs with the browser's zlib, on another core than the one that decodes them.
+import type { FromInflater, ToInflater } from "./protocol";
+import { readBlob } from "./streams";
+
+const KiB = 1024;
+const MiB = 1024 * KiB;
+/** How far a stream may run ahead of its reader. This is what keeps a compression bomb small. */
+const maxAhead = 24 * MiB;
+/** DecompressionStream inflates each write whole, which can make it a thousand times larger. */
+const writeSize = 64 * KiB;
+/** Reads and chunks start small, so that decoding starts early, and then double. */
+const firstSize = 128 * KiB;
+const fullSize = 2 * MiB;
+
+interface Job {
+  ahead: number;
+  closed: boolean;
+  wake?: () => void;
+}
+
+async function feed(blob: Blob, writer: WritableStreamDefaultWriter<BufferSource>): Promise<void> {
+  try {
+    for (let at = 0, size = firstSize; at < blob.size; at += size, size = Math.min(fullSize, 2 * size)) {
+      const bytes = readBlob(blob, at, size);
+      for (let i = 0; i < bytes.length; i += writeSize) await writer.write(bytes.subarray(i, i + writeSize));
+    }
+    await writer.close();
+  } catch (failure) {
+    await writer.abort(failure); // the reader reports it
+  }
+}
+
+async function inflate(
+  blob: Blob,
+  format: CompressionFormat,
+  job: Job,
+  emit: (chunk: Uint8Array) => void,
+): Promise<void> {
+  const { readable, writable } = new DecompressionStream(format);
+  const reader = readable.getReader();
+  feed(blob, writable.getWriter()).catch(() => {});
+  let chunk = new Uint8Array(firstSize);
+  let filled = 0;
+  while (!job.closed) {
+    let { value } = await reader.read();
+    if (!value) return filled ? emit(chunk.subarray(0, filled)) : undefined;
+    while (filled + value.length >= chunk.length) {
+      const size = chunk.length;
+      chunk.set(value.subarray(0, size - filled), filled);
+      value = value.subarray(size - filled);
+      job.ahead += size;
+      emit(chunk);
+      chunk = new Uint8Array(Math.min(fullSize, 2 * size));
+      filled = 0;
+    }
+    chunk.set(value, filled);
+    filled += value.length;
+    while (job.ahead > maxAhead && !job.closed) await new Promise<void>((wake) => Object.assign(job, { wake }));
+  }
+  await reader.cancel();
+}
+
+export function serveInflation(port: MessagePort): void {
+  const jobs = new Map<number, Job>();
+  const send = (message: FromInflater, transfer: Transferable[] = []): void => port.postMessage(message, transfer);
+  port.onmessage = ({ data }: MessageEvent<ToInflater>): void => {
+    const { id } = data;
+    if (data.type === "open") {
+      const job: Job = { ahead: 0, closed: false };
+      jobs.set(id, job);
+      inflate(data.blob, data.format, job, (chunk) => send({ id, chunk }, [chunk.buffer as ArrayBuffer]))
+        .then(
+          () => send({ id, chunk: null }),
+          (failure) => send({ id, failure: String(failure) }),
+        )
+        .finally(() => jobs.delete(id));
+      return;
+    }
+    const job = jobs.get(id);
+    if (!job) return;
+    if (data.type === "taken") job.ahead -= data.bytes;
+    else job.closed = true;
+    job.wake?.();
+  };
+}

@@ -1,0 +1,112 @@
+// Streams of bytes as Go reads them: by callback, since safejs has no promises.
+import type { FromInflater, ToInflater } from "./protocol";
+
+/** Only workers have it, and the DOM's and the workers' typings cannot be loaded together. */
+declare class FileReaderSync {
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
+}
+
+export type Callback<T> = (value: T | null, failure?: string) => void;
+
+export interface ByteStream {
+  /** Gives the next chunk, or null at the end. */
+  next(callback: Callback<Uint8Array>): void;
+  close(): void;
+}
+
+export function readBlob(blob: Blob, offset: number, length: number): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob.slice(offset, offset + length)));
+}
+
+function settle<T>(promise: Promise<T | null>, callback: Callback<T>): void {
+  promise.then(
+    (value) => callback(value),
+    (failure) => callback(null, failure instanceof Error ? failure.message : String(failure)),
+  );
+}
+
+export class FetchStream implements ByteStream {
+  private readonly abort = new AbortController();
+  private readonly response: Promise<Response>;
+  private reader?: ReadableStreamDefaultReader<Uint8Array>;
+
+  constructor(method: string, url: string, body: Uint8Array<ArrayBuffer> | null) {
+    this.response = fetch(url, { method, body, signal: this.abort.signal, referrerPolicy: "no-referrer" });
+  }
+
+  head(callback: Callback<{ status: number; length: number }>): void {
+    const head = this.response.then(({ status, headers, body }) => {
+      this.reader = body?.getReader();
+      return { status, length: Number(headers.get("content-length") ?? -1) };
+    });
+    settle(head, callback);
+  }
+
+  next(callback: Callback<Uint8Array>): void {
+    settle(Promise.resolve(this.reader?.read().then(({ value }) => value ?? null) ?? null), callback);
+  }
+
+  close(): void {
+    this.abort.abort();
+  }
+}
+
+class InflatedStream implements ByteStream {
+  private readonly arrived: FromInflater[] = [];
+  private waiting?: Callback<Uint8Array>;
+
+  constructor(
+    private readonly id: number,
+    private readonly send: (message: ToInflater) => void,
+  ) {}
+
+  receive(message: FromInflater): void {
+    this.arrived.push(message);
+    const waiting = this.waiting;
+    this.waiting = undefined;
+    if (waiting) this.next(waiting);
+  }
+
+  next(callback: Callback<Uint8Array>): void {
+    const message = this.arrived[0];
+    if (!message) this.waiting = callback;
+    else if ("failure" in message) callback(null, message.failure);
+    else {
+      if (message.chunk) {
+        this.arrived.shift();
+        this.send({ type: "taken", id: this.id, bytes: message.chunk.length });
+      }
+      callback(message.chunk);
+    }
+  }
+
+  close(): void {
+    this.send({ type: "close", id: this.id });
+    this.arrived.length = 0;
+    this.receive({ id: this.id, failure: "the stream is closed" });
+  }
+}
+
+/** Hands streams to the inflating workers in turn. */
+export class Inflaters {
+  private readonly streams = new Map<number, InflatedStream>();
+  private lastId = 0;
+
+  constructor(private readonly ports: MessagePort[]) {
+    for (const port of ports) {
+      port.onmessage = ({ data }: MessageEvent<FromInflater>): void => this.streams.get(data.id)?.receive(data);
+    }
+  }
+
+  open(blob: Blob, format: CompressionFormat): ByteStream {
+    const id = ++this.lastId;
+    const send = (message: ToInflater): void => {
+      if (message.type === "close") this.streams.delete(id);
+      this.ports[id % this.ports.length].postMessage(message);
+    };
+    const stream = new InflatedStream(id, send);
+    this.streams.set(id, stream);
+    send({ type: "open", id, blob, format });
+    return stream;
+  }
+}
