@@ -74,8 +74,7 @@ func Encode(job *platform.Job, sources []query.Source, r *report.Report, view qu
 	if e.tree, err = buildTree(job, e.sources, e.contents); err != nil {
 		return Link{}, err
 	}
-	e.tree.rank(worthOf(e.sources, q, e.view))
-	payload, err := e.fit()
+	payload, err := e.fit(q)
 	if errors.Is(err, errTooLong) {
 		return Link{}, fmt.Errorf("%d characters cannot hold this view, its verdicts and its totals even with every stack folded. "+
 			"Allow a longer link, leave out the labels, or share the HTML file", options.MaxLength)

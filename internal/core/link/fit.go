@@ -9,7 +9,7 @@ import (
 
 // fit returns the fullest payload that there is room for. Stacks are folded
 // first; the report is shortened only while it would take over a third of the room.
-func (e *encoder) fit() (string, error) {
+func (e *encoder) fit(q *query.Query) (string, error) {
 	whole := e.header.Report
 	shorter := []func(report.Report, query.View) report.Report{withoutEvidence, verdictsOnly}
 	for step := 0; ; step++ {
@@ -32,6 +32,7 @@ func (e *encoder) fit() (string, error) {
 		case err != nil:
 			return "", err
 		default:
+			e.tree.rank(worthOf(e.sources, q, e.view))
 			return e.mostThatFits(payload, tried)
 		}
 	}

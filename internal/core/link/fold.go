@@ -59,32 +59,59 @@ func weightWithin(stack query.Stack, path []query.FrameID, inverted bool) float6
 	return magnitude(stack.Weight.Value) + magnitude(stack.Weight.Base)
 }
 
-// rank orders the nodes by falling worth. Parents still come first, so every prefix is a tree.
-func (t *tree) rank(worth [][]float64) {
-	type ranked struct {
-		worth float64
-		id    uint32
+// boxes returns, for each node, the first node with the same names from the root down.
+// Nodes that differ only in lines or inlining share one box of the flame graph.
+func (t *tree) boxes() []uint32 {
+	nameOf, firstWithName := make([]uint32, len(t.frames)), map[frame]uint32{}
+	for id, f := range t.frames {
+		if f.kind == namedFrame {
+			f = frame{name: f.name}
+		}
+		if _, known := firstWithName[f]; !known {
+			firstWithName[f] = uint32(id)
+		}
+		nameOf[id] = firstWithName[f]
 	}
-	order := make([]ranked, len(t.nodes))
-	for i, nodeOf := range t.nodeOf {
-		for s, n := range nodeOf {
-			order[n].worth += worth[i][s]
+	boxOf, first := make([]uint32, len(t.nodes)), make(map[uint64]uint32, len(t.nodes))
+	for n := 1; n < len(t.nodes); n++ {
+		key := uint64(boxOf[t.nodes[n].parent])<<32 | uint64(nameOf[t.nodes[n].call.frame()])
+		if boxOf[n] = first[key]; boxOf[n] == 0 {
+			boxOf[n], first[key] = uint32(n), uint32(n)
 		}
 	}
-	for n := len(order) - 1; n > 0; n-- {
-		order[n].id = uint32(n)
-		order[t.nodes[n].parent].worth += order[n].worth
+	return boxOf
+}
+
+// rank orders the nodes by the falling worth of their boxes. Parents still come first, so every prefix is a tree.
+func (t *tree) rank(worth [][]float64) {
+	boxOf, boxWorth := t.boxes(), make([]float64, len(t.nodes))
+	for i, nodeOf := range t.nodeOf {
+		for s, n := range nodeOf {
+			boxWorth[boxOf[n]] += worth[i][s]
+		}
+	}
+	for n := len(t.nodes) - 1; n > 0; n-- {
+		boxWorth[boxOf[t.nodes[n].parent]] += boxWorth[n]
+	}
+	type ranked struct {
+		worth     float64
+		box, node uint32
+	}
+	order := make([]ranked, len(t.nodes))
+	for n, box := range boxOf {
+		order[n] = ranked{boxWorth[box], box, uint32(n)}
 	}
 	slices.SortFunc(order, func(a, b ranked) int {
 		if a.worth != b.worth {
 			return cmp.Compare(b.worth, a.worth)
 		}
-		return cmp.Compare(a.id, b.id)
+		return cmp.Compare(uint64(a.box)<<32|uint64(a.node), uint64(b.box)<<32|uint64(b.node))
 	})
 	place, nodes := make([]uint32, len(order)), make([]node, len(order))
+	t.continuesBox = make([]bool, len(order))
 	for to, from := range order {
-		place[from.id] = uint32(to)
-		nodes[to] = node{parent: place[t.nodes[from.id].parent], call: t.nodes[from.id].call}
+		place[from.node], t.continuesBox[to] = uint32(to), from.node != from.box
+		nodes[to] = node{parent: place[t.nodes[from.node].parent], call: t.nodes[from.node].call}
 	}
 	t.nodes = nodes
 	for _, nodeOf := range t.nodeOf {
@@ -100,9 +127,12 @@ type sample struct {
 	values      []int64
 }
 
-// fold keeps the first nodes. Any other stack ends in [other] below the last
-// frame that was kept, so each kept frame has its exact self and total weight.
+// fold keeps the whole boxes among the first nodes. Any other stack ends in [other]
+// below the last frame that was kept, so each kept box has its exact self and total weight.
 func (t *tree) fold(keep int) (nodes []node, samples []sample) {
+	for keep < len(t.continuesBox) && t.continuesBox[keep] {
+		keep--
+	}
 	nodes = slices.Clone(t.nodes[:keep])
 	// target is by node; otherBelow is by kept node, and 0 until it has an [other].
 	target, otherBelow := make([]uint32, len(t.nodes)), make([]uint32, keep)

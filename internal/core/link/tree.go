@@ -27,6 +27,8 @@ type tree struct {
 	classes  []class
 	// nodeOf and classOf are indexed by profile and then by sample.
 	nodeOf, classOf [][]uint32
+	// continuesBox marks, once the nodes are ranked, those that share the previous one's box.
+	continuesBox []bool
 }
 
 // otherCall calls the frame that every tree starts with.
