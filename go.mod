@@ -11,6 +11,7 @@ require (
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c
 	github.com/spf13/pflag v1.1.0
 	github.com/ulikunitz/xz v0.5.18
+	golang.org/x/arch v0.34.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.45.0
 	pgregory.net/rapid v1.3.0

@@ -1,0 +1,109 @@
+package code
+
+import (
+	"bytes"
+
+	"golang.org/x/arch/x86/x86asm"
+)
+
+var endbr64 = []byte{0xf3, 0x0f, 0x1e, 0xfa}
+
+// decodeX86 mends what x86asm gets wrong: it returns an instruction that it does
+// not know as its first prefix alone, without an error.
+func decodeX86(code []byte) (x86asm.Inst, bool) {
+	if bytes.HasPrefix(code, endbr64) {
+		return x86asm.Inst{Op: x86asm.NOP, Len: len(endbr64), Mode: 64}, true
+	}
+	// The AVX decoder indexes past the end of a cut-off instruction.
+	var padded [32]byte
+	n := copy(padded[:15], code)
+	inst, err := x86asm.Decode(padded[:], 64)
+	return inst, err == nil && inst.Op != 0 && inst.Len <= n
+}
+
+func decodeAMD64(addr uint64, code []byte) Instruction {
+	inst, ok := decodeX86(code)
+	if !ok {
+		return Instruction{Addr: addr, Len: 1, Flow: Unknown}
+	}
+	i := Instruction{Addr: addr, Len: inst.Len}
+	relative, direct := inst.Args[0].(x86asm.Rel)
+	if direct {
+		i.Target = i.End() + uint64(relative)
+	}
+	switch inst.Op {
+	case x86asm.CALL, x86asm.LCALL:
+		i.Flow, i.Indirect = Call, !direct
+	case x86asm.JMP, x86asm.LJMP:
+		i.Flow, i.Indirect = Jump, !direct
+	case x86asm.RET, x86asm.LRET, x86asm.IRETQ:
+		i.Flow = Return
+	case x86asm.INT, x86asm.UD1, x86asm.UD2, x86asm.HLT:
+		i.Flow = Trap
+	default:
+		if direct {
+			i.Flow, i.Conditional = Jump, true
+		}
+	}
+	return i
+}
+
+func callsBeforeAMD64(ret uint64, before []byte) []Instruction {
+	var calls []Instruction
+	n := len(before)
+	if n >= 5 && before[n-5] == 0xe8 {
+		calls = append(calls, Instruction{Addr: ret - 5, Len: 5, Flow: Call, Target: ret + uint64(int32(word(before[n-4:])))})
+	}
+	for length := 2; length <= min(n, 7); length++ {
+		if call := before[n-length:]; call[0] == 0xff && call[1]>>3&7 == 2 && 1+operandLength(call[1:]) == length {
+			calls = append(calls, Instruction{Addr: ret - uint64(length), Len: length, Flow: Call, Indirect: true})
+		}
+	}
+	return calls
+}
+
+// operandLength returns the length of a ModRM byte with its SIB byte and displacement.
+func operandLength(operand []byte) int {
+	mod, base, length := operand[0]>>6, operand[0]&7, 1
+	if mod != 3 && base == 4 {
+		length++
+		if len(operand) > 1 {
+			base = operand[1] & 7
+		}
+	}
+	switch {
+	case mod == 1:
+		length++
+	case mod == 2, mod == 0 && base == 5:
+		length += 4
+	}
+	return length
+}
+
+func stackWriteAMD64(code []byte) StackWrite {
+	inst, ok := decodeX86(code)
+	if !ok {
+		return StackWrite{}
+	}
+	isSP := func(arg x86asm.Arg) bool { return arg == x86asm.RSP || arg == x86asm.ESP || arg == x86asm.SP }
+	amount, isConstant := inst.Args[1].(x86asm.Imm)
+	memory, _ := inst.Args[1].(x86asm.Mem)
+	switch op := inst.Op; {
+	case op == x86asm.PUSH, op == x86asm.PUSHFQ:
+		return grows(8)
+	case op == x86asm.POP && !isSP(inst.Args[0]), op == x86asm.POPFQ:
+		return grows(-8)
+	case op == x86asm.ENTER, op == x86asm.LEAVE, op == x86asm.XCHG && isSP(inst.Args[1]):
+		return StackWrite{Writes: true}
+	case !isSP(inst.Args[0]), op == x86asm.CMP, op == x86asm.TEST, op == x86asm.BT:
+		return StackWrite{}
+	case op == x86asm.SUB && isConstant:
+		return grows(int64(amount))
+	case op == x86asm.ADD && isConstant:
+		return grows(-int64(amount))
+	case op == x86asm.LEA && memory.Base == x86asm.RSP && memory.Index == 0:
+		return grows(-int64(int32(memory.Disp)))
+	default:
+		return StackWrite{Writes: true}
+	}
+}

@@ -1,0 +1,115 @@
+package debuginfo
+
+// Opcodes of a line program.
+const (
+	opExtended       = 0
+	opCopy           = 1
+	opAdvancePC      = 2
+	opAdvanceLine    = 3
+	opSetFile        = 4
+	opSetColumn      = 5
+	opConstAddPC     = 8
+	opFixedAdvancePC = 9
+
+	opEndSequence = 1
+	opSetAddress  = 2
+)
+
+// position is a row of the line table.
+type position struct {
+	file         uint64
+	line, column int32
+	known        bool
+}
+
+// lineSweep runs a line program once, beside the sorted addresses.
+type lineSweep struct {
+	table     *lineTable
+	textStart uint64
+	addresses []uint64
+	positions []position
+
+	address uint64
+	current position
+	// previous is the last row of this sequence; it holds up to the next row's address.
+	previous position
+	// next indexes the first address at or above the last row's.
+	next int
+}
+
+func (s *lineSweep) run(t *lineTable, addresses []uint64) {
+	s.table, s.addresses = t, addresses
+	s.positions = append(s.positions[:0], make([]position, len(addresses))...)
+	if t == nil {
+		return
+	}
+	s.startSequence()
+	for c := t.program; c.more(); {
+		s.runBatch(&c)
+	}
+}
+
+func (s *lineSweep) startSequence() {
+	s.address, s.current, s.previous = 0, position{file: 1, line: 1, known: true}, position{}
+}
+
+func (s *lineSweep) runBatch(c *cursor) {
+	t := s.table
+	for n := 0; n < walkBatch && c.more(); n++ {
+		switch op := c.u8(); {
+		case op >= t.opcodeAt:
+			op -= t.opcodeAt
+			s.address += uint64(op/t.lineRange) * uint64(t.minLength)
+			s.current.line += int32(t.lineBase) + int32(op%t.lineRange)
+			s.addRow()
+		case op == opSetColumn:
+			s.current.column = int32(c.uleb())
+		case op == opCopy:
+			s.addRow()
+		case op == opAdvanceLine:
+			s.current.line += int32(c.sleb())
+		case op == opSetFile:
+			s.current.file = c.uleb()
+		case op == opAdvancePC:
+			s.address += c.uleb() * uint64(t.minLength)
+		case op == opConstAddPC:
+			s.address += uint64((255-t.opcodeAt)/t.lineRange) * uint64(t.minLength)
+		case op == opFixedAdvancePC:
+			s.address += c.fixed(2)
+		case op == opExtended:
+			s.runExtended(c)
+		default:
+			for range t.operandCounts[op-1] {
+				c.uleb()
+			}
+		}
+	}
+}
+
+func (s *lineSweep) runExtended(c *cursor) {
+	length := c.uleb()
+	operands := *c
+	c.skip(length)
+	switch operands.u8() {
+	case opEndSequence:
+		s.addRow()
+		s.startSequence()
+	case opSetAddress:
+		s.address = operands.fixed(int(min(length-1, 8)))
+	}
+}
+
+func (s *lineSweep) addRow() {
+	if !s.previous.known {
+		s.next = len(s.addresses) // a sequence of discarded code covers nothing
+		if s.address >= s.textStart {
+			s.next = firstAtOrAbove(s.addresses, s.address)
+		}
+	}
+	for ; s.next < len(s.addresses) && s.addresses[s.next] < s.address; s.next++ {
+		if !s.positions[s.next].known {
+			s.positions[s.next] = s.previous
+		}
+	}
+	s.previous = s.current
+}

@@ -1,0 +1,98 @@
+package debuginfo
+
+// Columns of a .dwp index. Column 8 means something else before DWARF 5.
+const (
+	columnInfo       = 1
+	columnAbbrev     = 3
+	columnStrOffsets = 6
+	columnRnglists   = 8
+)
+
+// readSplitUnits indexes a .dwo file, or a .dwp file by its .debug_cu_index.
+func (d *Data) readSplitUnits(index []byte) {
+	d.split = map[uint64]*unit{}
+	parts := []*sections{&d.sections}
+	if index != nil {
+		parts = d.packageParts(index)
+	}
+	for _, part := range parts {
+		for _, u := range d.readUnits(part) {
+			if u.version < 5 { // the ID is an attribute
+				u.open()
+			}
+			d.split[u.dwoID] = u
+			if index == nil {
+				d.units = append(d.units, u)
+			}
+		}
+	}
+}
+
+// packageParts cuts the sections of a .dwp file into each unit's share.
+func (d *Data) packageParts(index []byte) []*sections {
+	c := cursorAt(index, 0)
+	version := c.fixed(4) & 0xffff
+	columns, units, slots := c.fixed(4), c.fixed(4), c.fixed(4)
+	c.skip(12 * slots) // the hash table; the units hold their IDs too
+	if columns == 0 || columns > 16 || uint64(c.pos)+4*columns*(1+2*units) > uint64(len(index)) {
+		d.damaged()
+		return nil
+	}
+	cell := func(row, column uint64) uint64 {
+		at := cursorAt(index, uint64(c.pos)+4*(row*columns+column))
+		return at.fixed(4)
+	}
+	parts := make([]*sections, units)
+	for row := range units {
+		part := &sections{str: d.str}
+		for column := range columns {
+			cut := func(whole []byte) []byte {
+				offset, size, n := cell(1+row, column), cell(1+units+row, column), uint64(len(whole))
+				return whole[min(offset, n):min(offset+size, n)]
+			}
+			switch kind := cell(0, column); {
+			case kind == columnInfo:
+				part.info = cut(d.info)
+			case kind == columnAbbrev:
+				part.abbrev = cut(d.abbrev)
+			case kind == columnStrOffsets:
+				part.strOffsets = cut(d.strOffsets)
+			case kind == columnRnglists && version == 5:
+				part.rnglists = cut(d.rnglists)
+			}
+		}
+		parts[row] = part
+	}
+	return parts
+}
+
+// splitUnit returns the unit that a skeleton stands for, or nil if its file is missing.
+func (u *unit) splitUnit(files []*Data) *unit {
+	for _, file := range files {
+		full := file.split[u.dwoID]
+		if full == nil {
+			continue
+		}
+		full.open()
+		full.addr, full.addrBase, full.base = u.addr, u.addrBase, u.base
+		full.ranges, full.rangesBase = u.ranges, u.root[slotGNURangesBase].bits
+		if full.version >= 5 { // the tables start after their headers
+			full.strOffsetsBase, full.rnglistsBase = uint64(2*full.offsetSize), uint64(2*full.offsetSize+4)
+		}
+		return full
+	}
+	return nil
+}
+
+// Shared counts the units of a split file, and those of them that d has a skeleton for.
+func (d *Data) Shared(split *Data) (shared, total int) {
+	for _, u := range d.units {
+		if u.version < 5 {
+			u.open()
+		}
+		if u.dwoID != 0 && split.split[u.dwoID] != nil {
+			shared++
+		}
+	}
+	return shared, len(split.split)
+}

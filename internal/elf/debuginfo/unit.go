@@ -1,0 +1,152 @@
+package debuginfo
+
+// Unit types of DWARF 5.
+const (
+	unitCompile      = 1
+	unitPartial      = 3
+	unitSkeleton     = 4
+	unitSplitCompile = 5
+)
+
+// unit is a compilation unit, or a partial one that dwz made.
+type unit struct {
+	encoding
+	data     *Data
+	sections *sections
+	// start is the header's offset, first that of the unit's own entry.
+	start, first, end int
+	abbrevOffset      uint64
+	dwoID             uint64
+
+	// The rest is set by open.
+	abbrevs *abbrevs
+	root    entry
+	// base is what range lists count from.
+	base                                               uint64
+	strOffsetsBase, addrBase, rnglistsBase, rangesBase uint64
+	// addr and ranges are the skeleton's sections in a split unit.
+	addr, ranges []byte
+}
+
+func (d *Data) readUnits(s *sections) []*unit {
+	var units []*unit
+	for c := cursorAt(s.info, 0); c.more(); {
+		u := &unit{data: d, sections: s, start: c.pos, addr: s.addr, ranges: s.ranges}
+		u.end, u.offsetSize = c.initialLength()
+		if u.end == c.pos { // padding
+			continue
+		}
+		u.version = int(c.fixed(2))
+		kind := uint8(unitCompile)
+		if u.version >= 5 {
+			kind, u.addrSize, u.abbrevOffset = c.u8(), int(c.u8()), c.fixed(u.offsetSize)
+		} else {
+			u.abbrevOffset, u.addrSize = c.fixed(u.offsetSize), int(c.u8())
+		}
+		if kind == unitSkeleton || kind == unitSplitCompile {
+			u.dwoID = c.fixed(8)
+		}
+		u.first = c.pos
+		if u.first > u.end || u.end > len(s.info) || u.version < 2 || u.version > 5 || u.addrSize != 4 && u.addrSize != 8 {
+			d.damaged()
+			break
+		}
+		if kind == unitCompile || kind == unitPartial || kind == unitSkeleton || kind == unitSplitCompile {
+			units = append(units, u)
+		}
+		c.pos = u.end
+	}
+	return units
+}
+
+// open reads the unit's abbreviations and its own entry, once.
+func (u *unit) open() {
+	if u.abbrevs != nil {
+		return
+	}
+	c, key := cursorAt(u.sections.abbrev, u.abbrevOffset), abbrevKey{encoding: u.encoding}
+	if c.more() {
+		key.table = &c.data[c.pos]
+	}
+	if u.abbrevs = u.data.abbrevs[key]; u.abbrevs == nil {
+		u.abbrevs = readAbbrevs(c, u.encoding)
+		u.data.abbrevs[key] = u.abbrevs
+	}
+	u.entryAt(uint64(u.first), &u.root)
+	u.strOffsetsBase, u.addrBase = u.root[slotStrOffsetsBase].bits, u.root[slotAddrBase].bits
+	u.rnglistsBase = u.root[slotRnglistsBase].bits
+	u.base = u.address(u.root[slotLowPC])
+	if id := u.root[slotDWOID]; id.present() {
+		u.dwoID = id.bits
+	}
+}
+
+func (u *unit) cursorAt(offset uint64) cursor { return cursorAt(u.sections.info[:u.end], offset) }
+
+func (u *unit) entryAt(offset uint64, into *entry) {
+	*into = entry{}
+	c := u.cursorAt(offset)
+	if a := u.abbrevs.get(c.uleb()); a != nil {
+		a.read(&c, u.encoding, into)
+	}
+}
+
+func isAddress(f form) bool {
+	return f == formAddr || f == formAddrx || f == formGNUAddrIndex || f >= formAddrx1 && f <= formAddrx4
+}
+
+func (u *unit) address(v value) uint64 {
+	if v.form == formAddr || !v.present() {
+		return v.bits
+	}
+	return u.indexedAddress(v.bits)
+}
+
+func (u *unit) indexedAddress(index uint64) uint64 {
+	c := cursorAt(u.addr, u.addrBase+index*uint64(u.addrSize))
+	return c.fixed(u.addrSize)
+}
+
+// text returns a string attribute. inline is the section that the attribute was read from.
+func (u *unit) text(v value, inline []byte, alt *Data) []byte {
+	var table []byte
+	switch v.form {
+	case formString:
+		table = inline
+	case formStrp:
+		table = u.sections.str
+	case formLineStrp:
+		table = u.sections.lineStr
+	case formGNUStrpAlt, formStrpSup:
+		if alt != nil {
+			table = alt.str
+		}
+	case formStrx, formStrx1, formStrx2, formStrx3, formStrx4, formGNUStrIndex:
+		index := cursorAt(u.sections.strOffsets, u.strOffsetsBase+v.bits*uint64(u.offsetSize))
+		if v.bits = index.fixed(u.offsetSize); !index.overran() {
+			table = u.sections.str
+		}
+	default:
+	}
+	c := cursorAt(table, v.bits)
+	return c.cstring()
+}
+
+// reference is an entry's place. Its unit is nil if the entry is in a file that is missing.
+type reference struct {
+	unit   *unit
+	offset uint64
+}
+
+func (u *unit) follow(v value, alt *Data) reference {
+	switch v.form {
+	case formRef1, formRef2, formRef4, formRef8, formRefUdata:
+		return reference{u, uint64(u.start) + v.bits}
+	case formRefAddr:
+		return reference{u.data.unitAt(v.bits), v.bits}
+	case formGNURefAlt, formRefSup4, formRefSup8:
+		return reference{alt.unitAt(v.bits), v.bits}
+	default:
+		return reference{}
+	}
+}

@@ -1,0 +1,171 @@
+// Package elf reads one ELF file lazily: its identity, segments, sections and
+// symbol tables. It knows nothing of profiles. All addresses are link addresses.
+package elf
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"trueflame/internal/platform"
+)
+
+// Architectures, as GOARCH spells them.
+const (
+	AMD64 = "amd64"
+	ARM64 = "arm64"
+	ARM   = "arm"
+)
+
+// Segment is a PT_LOAD program header.
+type Segment struct {
+	Offset, Addr      uint64
+	FileSize, MemSize uint64
+	Executable        bool
+	Writable          bool
+}
+
+// Contains tells whether the segment holds an address.
+func (s *Segment) Contains(addr uint64) bool { return addr-s.Addr < s.MemSize }
+
+// File is an open ELF file.
+type File struct {
+	Identity
+	Arch     string
+	WordSize int
+	Order    binary.ByteOrder
+	Entry    uint64
+	// Segments are in ascending order of address.
+	Segments []Segment
+	// Relocatable is set for a file that can be loaded at any address.
+	Relocatable bool
+	// DebugOnly is set for a file whose code was taken out. Its segments keep
+	// their addresses and memory sizes, but their offsets and file sizes mean nothing.
+	DebugOnly bool
+	// Damage says what could not be read, or is nil.
+	Damage error
+
+	source  platform.File
+	headers *elf.File
+	blocks  map[uint64][]byte
+	symbols *SymbolTable
+	// relative is nil until first needed.
+	relative []relocation
+}
+
+// Open reads a file's headers and notes.
+func Open(source platform.File) (*File, error) {
+	f := &File{source: source}
+	var err error
+	if f.headers, err = elf.NewFile(source); err != nil {
+		// Section headers come last, so a file cut short loses them first.
+		f.Damage = fmt.Errorf("its section headers cannot be read (%w); it may have been cut short", err)
+		if f.headers, err = elf.NewFile(withoutSections{source}); err != nil {
+			return nil, fmt.Errorf("this ELF file's headers are damaged or cut short (%w). Copy it again", err)
+		}
+	}
+	h := f.headers
+	f.Order, f.Entry, f.Relocatable = h.ByteOrder, h.Entry, h.Type == elf.ET_DYN
+	f.WordSize = 4
+	if h.Class == elf.ELFCLASS64 {
+		f.WordSize = 8
+	}
+	f.Arch = map[elf.Machine]string{elf.EM_X86_64: AMD64, elf.EM_AARCH64: ARM64, elf.EM_ARM: ARM}[h.Machine]
+	if f.Arch == "" {
+		return nil, fmt.Errorf("it is built for %v; only amd64, arm64 and arm are supported", h.Machine)
+	}
+	f.readSegments()
+	f.readIdentity()
+	return f, nil
+}
+
+func (f *File) readSegments() {
+	for _, p := range f.headers.Progs {
+		if p.Type != elf.PT_LOAD || p.Memsz == 0 || p.Vaddr+p.Memsz < p.Vaddr {
+			continue
+		}
+		s := Segment{
+			Offset: p.Off, Addr: p.Vaddr, FileSize: min(p.Filesz, p.Memsz), MemSize: p.Memsz,
+			Executable: p.Flags&elf.PF_X != 0, Writable: p.Flags&elf.PF_W != 0,
+		}
+		if n := len(f.Segments); n == 0 || f.Segments[n-1].Addr <= s.Addr {
+			f.Segments = append(f.Segments, s)
+		}
+	}
+	f.DebugOnly = slices.ContainsFunc(f.headers.Sections, func(s *elf.Section) bool {
+		return s.Name == ".text" && s.Type == elf.SHT_NOBITS
+	})
+}
+
+// Damaged records the first part of the file that could not be read.
+func (f *File) Damaged(err error) {
+	if f.Damage == nil {
+		f.Damage = err
+	}
+}
+
+// HasCode tells whether the file holds machine code that could have been mapped.
+func (f *File) HasCode() bool { return !f.DebugOnly && f.TextStart() != noText }
+
+const noText = ^uint64(0)
+
+// TextStart returns the lowest address that can hold code.
+func (f *File) TextStart() uint64 {
+	start := noText
+	for _, s := range f.Segments {
+		if s.Executable {
+			start = min(start, s.Addr)
+		}
+	}
+	return start
+}
+
+// Executable tells whether an address lies in an executable segment.
+func (f *File) Executable(addr uint64) bool {
+	for i := range f.Segments {
+		if s := &f.Segments[i]; s.Executable && s.Contains(addr) {
+			return true
+		}
+	}
+	return false
+}
+
+// SameSections tells whether two files give each loaded section the same
+// address and size, as a binary and its debug file do.
+func (f *File) SameSections(other *File) bool {
+	compared := 0
+	for _, s := range f.headers.Sections {
+		if s.Flags&elf.SHF_ALLOC == 0 || s.Size == 0 {
+			continue
+		}
+		if twin := other.headers.Section(s.Name); twin == nil || twin.Addr != s.Addr || twin.Size != s.Size {
+			return false
+		}
+		compared++
+	}
+	return compared > 0
+}
+
+// withoutSections reads as the file would if its header named no sections.
+type withoutSections struct{ io.ReaderAt }
+
+func (w withoutSections) ReadAt(p []byte, off int64) (int, error) {
+	var class [1]byte
+	if _, err := w.ReaderAt.ReadAt(class[:], elf.EI_CLASS); err != nil {
+		return 0, errors.New("the file ends inside its header")
+	}
+	hidden := [][2]int64{{0x20, 0x24}, {0x30, 0x34}} // e_shoff; e_shnum and e_shstrndx
+	if elf.Class(class[0]) == elf.ELFCLASS64 {
+		hidden = [][2]int64{{0x28, 0x30}, {0x3c, 0x40}}
+	}
+	n, err := w.ReaderAt.ReadAt(p, off)
+	for _, field := range hidden {
+		if from, to := max(field[0]-off, 0), min(field[1]-off, int64(n)); from < to {
+			clear(p[from:to])
+		}
+	}
+	return n, err
+}

@@ -1,0 +1,125 @@
+package elf
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/hex"
+	"hash/crc32"
+	"io"
+	"slices"
+
+	"trueflame/internal/platform"
+)
+
+// Identity is what a file says about itself and the files it belongs with.
+type Identity struct {
+	// BuildID is the GNU build ID in lower-case hexadecimal.
+	BuildID   string
+	GoBuildID string
+	// DebugLink names the separate debug file, and DebugLinkCRC is its checksum.
+	DebugLink    string
+	DebugLinkCRC uint32
+	// AltBuildID is the ID of the dwz multifile that this file's DWARF refers to.
+	AltBuildID string
+	// Library is set for a shared library, as opposed to a program.
+	Library bool
+
+	checksum *uint32
+}
+
+const (
+	noteGNUBuildID = 3
+	noteGoBuildID  = 4
+	// maxSmallSection bounds the reading of notes and links, which are tens of bytes.
+	maxSmallSection = 1 << 16
+)
+
+func readSmall(r io.Reader) []byte {
+	data, _ := io.ReadAll(io.LimitReader(r, maxSmallSection)) // a short read leaves the identity unknown
+	return data
+}
+
+func (f *File) readIdentity() {
+	h := f.headers
+	for _, s := range h.Sections {
+		switch {
+		case s.Type == elf.SHT_NOTE:
+			f.readNotes(readSmall(s.Open()))
+		case s.Name == ".gnu_debuglink":
+			data := readSmall(s.Open())
+			if name, _, ok := bytes.Cut(data, []byte{0}); ok && len(data) >= len(name)+5 {
+				f.DebugLink, f.DebugLinkCRC = string(name), f.Order.Uint32(data[len(data)-4:])
+			}
+		case s.Name == ".gnu_debugaltlink":
+			_, id, _ := bytes.Cut(readSmall(s.Open()), []byte{0})
+			f.AltBuildID = hex.EncodeToString(id)
+		case s.Name == ".debug_sup":
+			f.readSupplementLink(readSmall(s.Open()))
+		}
+	}
+	for _, p := range h.Progs {
+		if p.Type == elf.PT_NOTE && len(h.Sections) == 0 {
+			f.readNotes(readSmall(p.Open()))
+		}
+	}
+	f.Library = f.Relocatable && !f.isPIE()
+}
+
+// readSupplementLink reads DWARF 5's form of the dwz link, which both files carry:
+// a version, a flag for the multifile, a name, and a checksum after its length.
+func (f *File) readSupplementLink(data []byte) {
+	if len(data) < 3 {
+		return
+	}
+	_, checksum, _ := bytes.Cut(data[3:], []byte{0})
+	id := hex.EncodeToString(checksum[min(1, len(checksum)):])
+	if data[2] != 0 {
+		f.BuildID = id
+	} else {
+		f.AltBuildID = id
+	}
+}
+
+func (f *File) isPIE() bool {
+	if names, _ := f.headers.DynString(elf.DT_SONAME); len(names) > 0 {
+		return false // libc has an interpreter too
+	}
+	flags, _ := f.headers.DynValue(elf.DT_FLAGS_1)
+	return len(flags) > 0 && flags[0]&uint64(elf.DF_1_PIE) != 0 ||
+		slices.ContainsFunc(f.headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
+}
+
+func (f *File) readNotes(data []byte) {
+	padded := func(n uint64) uint64 { return (n + 3) &^ 3 }
+	for len(data) >= 12 {
+		nameSize, descSize := uint64(f.Order.Uint32(data)), uint64(f.Order.Uint32(data[4:]))
+		kind, descAt := f.Order.Uint32(data[8:]), 12+padded(nameSize)
+		if descAt+descSize > uint64(len(data)) {
+			return
+		}
+		name, desc := string(bytes.TrimRight(data[12:12+nameSize], "\x00")), data[descAt:descAt+descSize]
+		switch {
+		case name == "GNU" && kind == noteGNUBuildID:
+			f.BuildID = hex.EncodeToString(desc)
+		case name == "Go" && kind == noteGoBuildID:
+			f.GoBuildID = string(bytes.TrimRight(desc, "\x00"))
+		}
+		data = data[min(descAt+padded(descSize), uint64(len(data))):]
+	}
+}
+
+// Checksum returns the CRC that a .gnu_debuglink to this file would hold. It reads the whole file.
+func (f *File) Checksum(job *platform.Job) (uint32, error) {
+	if f.checksum == nil {
+		sum, chunk := crc32.NewIEEE(), make([]byte, readChunk)
+		for off := int64(0); off < f.source.Size; off += readChunk {
+			if err := job.Step("Checking "+f.source.Name, off, f.source.Size); err != nil {
+				return 0, err
+			}
+			n, _ := f.source.ReadAt(chunk, off) // a short read gives a checksum that matches nothing
+			sum.Write(chunk[:n])
+		}
+		f.checksum = new(sum.Sum32())
+	}
+	return *f.checksum, nil
+}

@@ -1,0 +1,133 @@
+package elf
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+
+	"trueflame/internal/platform"
+)
+
+const (
+	blockSize = 64 << 10
+	maxBlocks = 512
+)
+
+// Read returns up to n bytes at an address, fewer where the segment or the file
+// ends. The caller must not change them.
+func (f *File) Read(addr, n uint64) []byte {
+	if f.DebugOnly {
+		return nil
+	}
+	for i := range f.Segments {
+		s := &f.Segments[i]
+		if into := addr - s.Addr; into < s.FileSize {
+			return f.readOffset(s.Offset+into, min(n, s.FileSize-into))
+		}
+	}
+	return nil
+}
+
+func (f *File) readOffset(offset, n uint64) []byte {
+	index, into := offset/blockSize, offset%blockSize
+	if into+n > blockSize {
+		return f.readUncached(offset, n)
+	}
+	block, ok := f.blocks[index]
+	if !ok {
+		if f.blocks == nil || len(f.blocks) >= maxBlocks {
+			f.blocks = map[uint64][]byte{}
+		}
+		block = f.readUncached(index*blockSize, blockSize)
+		f.blocks[index] = block
+	}
+	size := uint64(len(block))
+	return block[min(into, size):min(into+n, size)]
+}
+
+func (f *File) readUncached(offset, n uint64) []byte {
+	size := uint64(f.source.Size)
+	if offset >= size {
+		return nil
+	}
+	data := make([]byte, min(n, size-offset, MaxSectionSize))
+	got, _ := f.source.ReadAt(data, int64(offset)) // callers treat missing bytes as unknown
+	return data[:got]
+}
+
+// Word decodes one address-sized word.
+func (f *File) Word(data []byte) uint64 {
+	if f.WordSize == 4 {
+		return uint64(f.Order.Uint32(data))
+	}
+	return f.Order.Uint64(data)
+}
+
+type relocation struct{ addr, value uint64 }
+
+// ReadRelocated is Read with the pointers filled in that the loader would fill
+// in. lld leaves zeros in the file and keeps the values in the relocations alone.
+func (f *File) ReadRelocated(job *platform.Job, addr, n uint64) ([]byte, error) {
+	if err := f.readRelative(job); err != nil {
+		return nil, err
+	}
+	data := f.Read(addr, n)
+	first, _ := slices.BinarySearchFunc(f.relative, addr, func(r relocation, a uint64) int { return cmp.Compare(r.addr, a) })
+	for i, r := range f.relative[first:] {
+		if at := r.addr - addr; at >= uint64(len(data)) || uint64(len(data))-at < 8 {
+			break
+		}
+		if i == 0 {
+			data = slices.Clone(data)
+		}
+		f.Order.PutUint64(data[r.addr-addr:], r.value)
+	}
+	return data, nil
+}
+
+func (f *File) readRelative(job *platform.Job) error {
+	if f.relative != nil || !f.Relocatable || f.WordSize != 8 { // arm keeps its addends in place
+		return nil
+	}
+	found := []relocation{}
+	err := f.eachRelocation(job, func(addr uint64, kind, _ uint32, addend uint64) {
+		if f.Arch == AMD64 && kind == uint32(elf.R_X86_64_RELATIVE) || f.Arch == ARM64 && kind == uint32(elf.R_AARCH64_RELATIVE) {
+			found = append(found, relocation{addr, addend})
+		}
+	})
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(found, func(a, b relocation) int { return cmp.Compare(a.addr, b.addr) })
+	f.relative = found
+	return nil
+}
+
+// eachRelocation visits the relocations that the loader applies.
+func (f *File) eachRelocation(job *platform.Job, visit func(addr uint64, kind, symbol uint32, addend uint64)) error {
+	for _, s := range f.headers.Sections {
+		if s.Flags&elf.SHF_ALLOC == 0 || s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL {
+			continue
+		}
+		contents, err := f.readSections(job, s)
+		if err != nil {
+			return err
+		}
+		word, size := f.WordSize, 2*f.WordSize
+		if s.Type == elf.SHT_RELA {
+			size += word
+		}
+		for data := contents[0]; len(data) >= size; data = data[size:] {
+			info, addend := f.Word(data[word:]), uint64(0)
+			if s.Type == elf.SHT_RELA {
+				addend = f.Word(data[2*word:])
+			}
+			if word == 4 {
+				visit(f.Word(data), elf.R_TYPE32(uint32(info)), elf.R_SYM32(uint32(info)), addend)
+			} else {
+				visit(f.Word(data), elf.R_TYPE64(info), elf.R_SYM64(info), addend)
+			}
+		}
+	}
+	return nil
+}

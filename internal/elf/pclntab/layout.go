@@ -1,0 +1,69 @@
+package pclntab
+
+// layout is the part of the format that the magic number does not settle.
+// Offsets in a function's record count from the end of its entry field.
+type layout struct {
+	// size is where the record's pcdata offsets begin.
+	size int
+	// The offsets of single bytes; 0 where the release has no such field.
+	funcID, flags, funcDataCount int
+	// inlineIndex is the pcdata table that indexes the funcdata inlineTree.
+	inlineIndex, inlineTree int
+	node                    nodeLayout
+}
+
+// nodeLayout describes runtime.inlinedCall. An offset of 0 means no such field.
+type nodeLayout struct{ size, name, parentPC, startLine int }
+
+var (
+	node19  = nodeLayout{size: 16, name: 12} // with parent, file and line instead of parentPC
+	node112 = nodeLayout{size: 20, name: 12, parentPC: 16}
+	node120 = nodeLayout{size: 16, name: 4, parentPC: 8, startLine: 12}
+)
+
+var layouts = map[generation][]layout{
+	go12: {
+		{size: 32, funcDataCount: 28, inlineIndex: 1, inlineTree: 2, node: node19},              // to 1.11; no trees before 1.9
+		{size: 32, funcID: 28, funcDataCount: 31, inlineIndex: 1, inlineTree: 2, node: node112}, // 1.12
+		{size: 32, funcID: 28, funcDataCount: 31, inlineIndex: 2, inlineTree: 4, node: node112}, // 1.13 to 1.15
+	},
+	go116: {{size: 36, funcID: 32, flags: 33, funcDataCount: 35, inlineIndex: 2, inlineTree: 3, node: node112}},
+	go118: {{size: 36, funcID: 32, flags: 33, funcDataCount: 35, inlineIndex: 2, inlineTree: 3, node: node112}},
+	go120: {{size: 40, funcID: 36, flags: 37, funcDataCount: 39, inlineIndex: 2, inlineTree: 3, node: node120}},
+}
+
+// layoutProbes is how many functions are read to tell layouts apart. The runtime
+// comes first in every binary and inlines a lot.
+const layoutProbes = 300
+
+// chooseLayout picks the layout under which the most inline trees make sense.
+func (t *Table) chooseLayout() {
+	candidates := layouts[t.generation]
+	best, bestScore := candidates[0], 0
+	for _, l := range candidates {
+		t.layout = l
+		if score := t.soundTrees(); score > bestScore {
+			best, bestScore = l, score
+		}
+	}
+	t.layout = best
+	if best.funcID != 0 {
+		// The wrapper ID changes between releases, but is always the highest.
+		for i := range t.count {
+			t.wrapperID = max(t.wrapperID, u8(t.Func(i).fields, best.funcID))
+		}
+	}
+}
+
+func (t *Table) soundTrees() int {
+	score := 0
+	for i := range min(t.count, layoutProbes) {
+		f := t.Func(i)
+		if last := f.inlineCount() - 1; last >= 0 {
+			if _, ok := f.node(last); ok {
+				score++
+			}
+		}
+	}
+	return score
+}

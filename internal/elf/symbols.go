@@ -1,0 +1,97 @@
+package elf
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// Symbol is a function in a symbol table.
+type Symbol struct {
+	Start, End uint64
+	// Thumb is set for Thumb code. Start has the Thumb bit cleared.
+	Thumb bool
+	// name runs on to the end of the string table; most are never looked at.
+	name []byte
+	// rank orders aliases: global before weak before local.
+	rank uint8
+}
+
+// Name returns the raw symbol.
+func (s *Symbol) Name() string { return string(s.rawName()) }
+
+func (s *Symbol) rawName() []byte {
+	name, _, _ := bytes.Cut(s.name, []byte{0})
+	return name
+}
+
+// SymbolTable finds functions by address.
+type SymbolTable struct {
+	// symbols are ordered by Start, the best alias last.
+	symbols []Symbol
+	// reach[i] is the highest End in symbols[:i+1].
+	reach []uint64
+	// markers are the linker's symbols that tell where a kernel's code starts.
+	markers map[string]uint64
+}
+
+func (t *SymbolTable) index() {
+	slices.SortFunc(t.symbols, func(a, b Symbol) int {
+		if a.Start != b.Start {
+			return cmp.Compare(a.Start, b.Start)
+		}
+		return compareAliases(&b, &a)
+	})
+	t.reach = make([]uint64, len(t.symbols))
+	reach := uint64(0)
+	for i := range t.symbols {
+		reach = max(reach, t.symbols[i].End)
+		t.reach[i] = reach
+	}
+}
+
+// compareAliases puts first the name that a programmer would know: "malloc" before "__libc_malloc".
+func compareAliases(a, b *Symbol) int {
+	underscores := func(name []byte) int { return len(name) - len(bytes.TrimLeft(name, "_")) }
+	x, y := a.rawName(), b.rawName()
+	return cmp.Or(
+		cmp.Compare(min(a.rank, 2)/2, min(b.rank, 2)/2), cmp.Compare(underscores(x), underscores(y)),
+		cmp.Compare(a.rank, b.rank), cmp.Compare(len(x), len(y)), bytes.Compare(x, y),
+	)
+}
+
+// At returns the innermost symbol that covers an address, or nil. The nearest
+// one before it would be a wrong name.
+func (t *SymbolTable) At(addr uint64) *Symbol {
+	for i := t.after(addr) - 1; i >= 0 && t.reach[i] > addr; i-- {
+		if t.symbols[i].End > addr {
+			return &t.symbols[i]
+		}
+	}
+	return nil
+}
+
+// Aliases returns every name of the function at an address.
+func (t *SymbolTable) Aliases(addr uint64) []string {
+	var names []string
+	for i := t.after(addr) - 1; i >= 0 && t.reach[i] > addr; i-- {
+		if t.symbols[i].End > addr {
+			names = append(names, t.symbols[i].Name())
+		}
+	}
+	return names
+}
+
+// Marker returns the address of "_text" or "_stext".
+func (t *SymbolTable) Marker(name string) (uint64, bool) {
+	addr, ok := t.markers[name]
+	return addr, ok
+}
+
+func (t *SymbolTable) after(addr uint64) int {
+	return sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].Start > addr })
+}
+
+// Mangled tells whether the symbol is a C++ one.
+func (s *Symbol) Mangled() bool { return bytes.HasPrefix(s.name, []byte("_Z")) }
