@@ -10,7 +10,8 @@ import (
 
 	"trueflame/internal/core/read"
 	"trueflame/internal/core/report"
-	"trueflame/internal/core/table"
+	"trueflame/internal/core/symbolize"
+	"trueflame/internal/elf/program"
 	"trueflame/internal/platform"
 )
 
@@ -19,20 +20,25 @@ type ProfileID int
 
 // Workspace holds any number of profiles, binaries and source files. The zero value is empty.
 type Workspace struct {
+	// inputs are in the order of Report.Files.
 	inputs []*input
 	// profiles is indexed by ProfileID; a closed profile leaves nil.
-	profiles []*openProfile
+	profiles   []*openProfile
+	symbolizer symbolize.Symbolizer
 }
 
 type input struct {
-	read.Item
-	size   int64
-	member bool
-}
+	// described is the file's entry in the report, before any verdict.
+	described report.File
+	member    bool
+	content   platform.File
 
-type openProfile struct {
-	from *input
-	raw  *table.Profile
+	// The rest concerns binaries.
+	binary     *program.Binary
+	overridden bool
+	// assembly has the findings about the binary alone, once audited is set.
+	assembly []report.Finding
+	audited  bool
 }
 
 // Input is a file that the user gave.
@@ -51,32 +57,65 @@ type Added struct {
 
 // Add takes any mix of files. Refusing one does not stop the others.
 func (w *Workspace) Add(job *platform.Job, files []Input) (Added, error) {
+	var added Added
 	var inputs []*input
+	var profiles []*openProfile
 	for _, file := range files {
 		items, err := read.Open(job, file.File)
 		if err != nil {
 			return Added{}, err
 		}
 		for i, item := range items {
-			if file.InFolder && item.Kind == report.KindRefused {
+			in, refusal := newInput(item)
+			if in.member = i > 0 || file.InFolder; i == 0 {
+				in.described.Size = file.Size
+			}
+			if refusal != nil && file.InFolder {
 				continue
 			}
-			inputs = append(inputs, &input{Item: item, size: file.Size, member: i > 0 || file.InFolder})
+			if refusal != nil {
+				added.Refused = append(added.Refused, fmt.Errorf("%s: %w", item.Name, refusal))
+			}
+			inputs = append(inputs, in)
+			for _, p := range item.Profiles {
+				added.Profiles = append(added.Profiles, ProfileID(len(w.profiles)+len(profiles)))
+				profiles = append(profiles, &openProfile{from: in, name: item.Name, raw: p})
+			}
 		}
 	}
-	var added Added
-	for _, in := range inputs {
-		w.inputs = append(w.inputs, in)
-		if in.Kind == report.KindRefused {
-			added.Refused = append(added.Refused, fmt.Errorf("%s: %w", in.Name, in.Err))
-		}
-		for _, p := range in.Profiles {
-			added.Profiles = append(added.Profiles, ProfileID(len(w.profiles)))
-			w.profiles = append(w.profiles, &openProfile{from: in, raw: p})
-		}
-		in.Profiles = nil
+	if slices.ContainsFunc(inputs, func(in *input) bool { return in.binary != nil }) {
+		w.rematch()
 	}
+	w.addInputs(inputs)
+	w.profiles = append(w.profiles, profiles...)
 	return added, nil
+}
+
+func newInput(item read.Item) (*input, error) {
+	in := &input{described: report.File{Name: item.Name, Kind: item.Kind, Size: item.File.Size}, content: item.File}
+	refusal := item.Err
+	if item.Kind == report.KindBinary {
+		if in.binary, refusal = program.Open(item.File); refusal == nil {
+			in.described.Arch, in.described.BuildID = in.binary.Arch, in.binary.BuildID
+		}
+	}
+	if refusal != nil {
+		in.described.Kind, in.described.Error = report.KindRefused, refusal.Error()
+	}
+	return in, refusal
+}
+
+// addInputs keeps the members of archives and folders after all that was given directly.
+func (w *Workspace) addInputs(inputs []*input) {
+	var direct, members []*input
+	for _, in := range slices.Concat(w.inputs, inputs) {
+		if in.member {
+			members = append(members, in)
+		} else {
+			direct = append(direct, in)
+		}
+	}
+	w.inputs = slices.Concat(direct, members)
 }
 
 // Profiles lists the open profiles.
@@ -90,9 +129,16 @@ func (w *Workspace) Profiles() []ProfileID {
 	return ids
 }
 
+func (w *Workspace) profile(id ProfileID) (*openProfile, error) {
+	if id < 0 || int(id) >= len(w.profiles) || w.profiles[id] == nil {
+		return nil, fmt.Errorf("profile %d is not open", id)
+	}
+	return w.profiles[id], nil
+}
+
 // Close forgets a profile and frees its memory.
 func (w *Workspace) Close(id ProfileID) {
-	if slices.Contains(w.Profiles(), id) {
+	if _, err := w.profile(id); err == nil {
 		w.profiles[id] = nil
 	}
 }
@@ -101,36 +147,21 @@ func (w *Workspace) Close(id ProfileID) {
 func (w *Workspace) Sources() []platform.File {
 	var files []platform.File
 	for _, in := range w.inputs {
-		if in.Kind == report.KindSource {
-			file := in.File
-			file.Name = in.Name
+		if in.described.Kind == report.KindSource && in.content.ReaderAt != nil {
+			file := in.content
+			file.Name = in.described.Name
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
-// Named returns a profile with the names that its accepted files give. It
-// returns the same pointer until something changes that could change a name.
-func (w *Workspace) Named(_ *platform.Job, id ProfileID) (*table.Profile, error) {
-	if !slices.Contains(w.Profiles(), id) {
-		return nil, fmt.Errorf("profile %d is not open", id)
+// Override uses, or stops using, the mismatched file at an index of Report.Files.
+func (w *Workspace) Override(file int, on bool) error {
+	if file < 0 || file >= len(w.inputs) || w.inputs[file].binary == nil {
+		return fmt.Errorf("file %d is not a binary that is open here", file)
 	}
-	return w.profiles[id].raw, nil
-}
-
-// Report matches every file. It holds findings about stacks only for profiles that Audit has seen.
-func (w *Workspace) Report(_ *platform.Job) (*report.Report, error) {
-	r := &report.Report{Version: report.Version, Mappings: []report.Mapping{}, Findings: []report.Finding{}}
-	for _, in := range w.inputs {
-		r.Files = append(r.Files, report.File{Name: in.Name, Kind: in.Kind, Size: in.size})
-	}
-	for _, id := range w.Profiles() {
-		p := w.profiles[id]
-		r.Profiles = append(r.Profiles, report.Profile{
-			ID: int(id), File: slices.Index(w.inputs, p.from), Name: p.from.Name,
-			Format: p.raw.Format, Samples: p.raw.Samples.Len(), Notes: p.raw.Notes,
-		})
-	}
-	return r, nil
+	w.inputs[file].overridden = on
+	w.rematch()
+	return nil
 }

@@ -75,7 +75,7 @@ func (p *Profile) Placeholder(id LocationID) string {
 	if mapping := p.Locations.Mapping[id]; mapping != NoMapping {
 		m := &p.Mappings[mapping]
 		if module := m.Module(); module != "" {
-			if pc >= m.Start && pc < m.Limit {
+			if m.Contains(pc) {
 				pc -= m.Start
 				if module[0] != '[' { // the offset of a pseudo mapping means nothing
 					pc += m.Offset
@@ -86,3 +86,19 @@ func (p *Profile) Placeholder(id LocationID) string {
 	}
 	return "0x" + strconv.FormatUint(pc, 16)
 }
+
+// Kernel tells whether the mapping is the kernel's own code.
+func (m *Mapping) Kernel() bool { return strings.HasPrefix(m.Path, "[kernel") }
+
+// Pseudo tells whether the mapping is one that no file stands behind, such as [vdso].
+func (m *Mapping) Pseudo() bool {
+	return strings.HasPrefix(m.Path, "[") && !m.Kernel() || strings.HasPrefix(m.Path, "//anon")
+}
+
+// Unbounded tells whether the producer left the mapping's place unsaid.
+func (m *Mapping) Unbounded() bool {
+	return m.Start == 0 && m.Offset == 0 && (m.Limit == 0 || m.Limit == ^uint64(0))
+}
+
+// Contains tells whether the mapping's range holds an address.
+func (m *Mapping) Contains(pc uint64) bool { return pc >= m.Start && pc < m.Limit }

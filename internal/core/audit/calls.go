@@ -1,0 +1,133 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+
+	"trueflame/internal/core/calls"
+	"trueflame/internal/core/report"
+	"trueflame/internal/core/symbolize"
+	"trueflame/internal/core/table"
+	"trueflame/internal/elf/program"
+)
+
+// badCall is what is wrong with an edge.
+type badCall struct {
+	// address is the call instruction's, or the return address if there is no call.
+	address uint64
+	// target names where the call leads; it is empty if there is no call.
+	target string
+}
+
+type callChecker struct {
+	*auditor
+	reaches map[reachKey]*reach
+}
+
+type reachKey struct {
+	program *program.Program
+	target  uint64
+	skipped bool
+}
+
+func (a *auditor) impossibleCalls() ([]report.Finding, error) {
+	c := &callChecker{auditor: a, reaches: map[reachKey]*reach{}}
+	bad, suspect := map[calls.Edge]badCall{}, make([]bool, a.profile.Locations.Len())
+	for i, e := range a.graph.Edges {
+		if i%64 == 0 {
+			if err := a.job.Step(stage, int64(i), int64(len(a.graph.Edges))); err != nil {
+				return nil, err
+			}
+		}
+		if fault, ok := c.check(e); !ok {
+			bad[e], suspect[e.Caller] = fault, true
+		}
+	}
+	if len(bad) == 0 {
+		return nil, nil
+	}
+	type pair struct{ caller, callee string }
+	var found groups[pair]
+	example := map[pair]calls.Edge{}
+	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
+		for i := 1; i < len(stack); i++ {
+			if e := calls.EdgeAt(stack, i); suspect[e.Caller] && bad[e] != (badCall{}) {
+				key := pair{a.label(e.Caller), a.label(e.Callee)}
+				example[key] = e
+				found.add(a, key, sample)
+				return // what lies above the first break proves nothing more
+			}
+		}
+	})
+	return found.findings(a, func(key pair) report.Finding { return describeCall(key.caller, key.callee, bad[example[key]]) }), err
+}
+
+func describeCall(caller, callee string, fault badCall) report.Finding {
+	message := fmt.Sprintf("Stacks show %s calling %s, but its call at %#x goes to %s, which does not lead there.", caller, callee, fault.address, fault.target)
+	if fault.target == "" {
+		message = fmt.Sprintf("Stacks show %s calling %s, but there is no call before its return address %#x.", caller, callee, fault.address)
+	}
+	f := newFinding(report.ImpossibleCall, message, fmt.Sprintf(
+		"The unwinder took a stale value for a return address, so the frames above %s are not its true callers. "+
+			"Check the unwind information of that function and of those it calls; hand-written assembly and code without frame pointers are the usual causes.", callee))
+	f.Functions, f.Suspects, f.Address = []string{caller, callee}, []string{callee}, fmt.Sprintf("%#x", fault.address)
+	return f
+}
+
+// check returns false, and the fault, if the caller's call cannot have led to the callee.
+func (c *callChecker) check(e calls.Edge) (badCall, bool) {
+	p := c.profile
+	b, calleeMapping := c.bindings.Of(p, e.Caller), p.Locations.Mapping[e.Callee]
+	if b == nil || !b.Program.HasCode() || calls.InKernel(p, e.Caller) ||
+		calleeMapping == table.NoMapping || p.Mappings[calleeMapping].Pseudo() || calls.InKernel(p, e.Callee) {
+		return badCall{}, true
+	}
+	ret := b.Return(e.Caller)
+	call, ok := b.Program.CallBefore(ret)
+	if !ok {
+		return badCall{address: ret}, len(b.Program.Read(ret-1, 1)) == 0 || b.Exempt(e)
+	}
+	if call.Indirect || c.leadsTo(b, call.Target, e) || b.Exempt(e) {
+		return badCall{}, true
+	}
+	target, _ := b.Program.FuncAt(call.Target)
+	return badCall{address: call.Addr, target: symbolize.Demangle(target.Name)}, false
+}
+
+func (c *callChecker) leadsTo(b *calls.Binding, target uint64, e calls.Edge) bool {
+	var callee program.Func
+	if b.Holds(e.Callee) {
+		var ok bool
+		if callee, ok = b.FuncOf(e.Callee); !ok || callee.Contains(target) || !b.Program.Executable(callee.Start) {
+			return true
+		}
+	}
+	if called, _ := b.Program.FuncAt(target); called.Go != nil && (!b.Holds(e.Callee) || callee.Go == nil || switchesStack(called.Name, callee.Name)) {
+		return true // Go enters C on another stack
+	}
+	direct := c.reachOf(reachKey{b.Program, target, false}, func() *reach { return reachOf(b.Program, target) })
+	if direct.has(callee) {
+		return true
+	}
+	// Unwinding by frame pointers skips the caller of a function that has not set up a frame.
+	frameless := e.ToLeaf || !b.Holds(e.Callee)
+	if frameless && direct.callsAnywhere {
+		return true
+	}
+	if !frameless && callee.Go != nil {
+		return false
+	}
+	return c.reachOf(reachKey{b.Program, target, true}, func() *reach { return reachOf(b.Program, direct.calls...) }).has(callee)
+}
+
+func (c *callChecker) reachOf(key reachKey, find func() *reach) *reach {
+	if c.reaches[key] == nil {
+		c.reaches[key] = find()
+	}
+	return c.reaches[key]
+}
+
+// switchesStack tells whether Go's unwinder joined two stacks between a call and its recorded callee.
+func switchesStack(called, callee string) bool {
+	return isMorestack(called) || calls.IsMadeUp(callee) || strings.HasPrefix(callee, "runtime.cgocallback") || strings.HasPrefix(callee, "runtime.systemstack")
+}
