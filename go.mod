@@ -7,6 +7,7 @@ ignore ./node_modules
 require (
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
 	github.com/hack-pad/safejs v0.1.0
+	github.com/ianlancetaylor/demangle v0.0.0-20250417193237-f615e6bd150b
 	github.com/klauspost/compress v1.21.0
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c
 	github.com/spf13/pflag v1.1.0
