@@ -88,9 +88,12 @@ func memberContent(archive content, m member) content {
 }
 
 // storedMember returns the member that takes size bytes of an uncompressed archive from offset on.
-func storedMember(file *platform.File, name string, offset, size int64) (member, error) {
+func (o *opener) storedMember(file *platform.File, name string, offset, size int64) (member, error) {
 	if offset < 0 || size < 0 || size > file.Size-offset {
 		return member{}, build.Truncated("it ends in the middle of its member %q", name)
+	}
+	if file.Size == o.input.Size { // the archive is the input itself
+		o.done, o.total = offset, file.Size
 	}
 	return member{path: name, size: size, section: file.Section(offset, size)}, nil
 }

@@ -22,6 +22,8 @@ import (
 
 const (
 	maxLayers = 4
+	// bestRatio is the most that deflate can compress.
+	bestRatio = 1032
 	// smallMember is the size below which a member is inflated here, since each call of the host has a fixed cost.
 	smallMember = 1 << 18
 )
@@ -33,7 +35,7 @@ type compression struct {
 }
 
 var compressions = []compression{
-	{"gzip", "\x1f\x8b\x08", ".gz", (*opener).gunzip},
+	{"gzip", lines.GzipMagic, ".gz", (*opener).gunzip},
 	{"zstd", "\x28\xb5\x2f\xfd", ".zst", unzstd},
 	{"zstd", "\x50\x2a\x4d\x18", ".zst", unzstd}, // a skippable frame, as pzstd writes first
 	{"xz", "\xfd7zXZ\x00", ".xz", unxz},
@@ -60,8 +62,11 @@ func (o *opener) decompress(c content, with *compression, head []byte) ([]Item, 
 	if strings.EqualFold(path.Ext(c.fileName), with.ending) {
 		c.fileName = c.fileName[:len(c.fileName)-len(with.ending)]
 	}
-	c.file, c.size = nil, size
-	c.stream = &meter{opener: o, src: stream, size: size, compression: with.name}
+	c.file, c.size, c.exceeds = nil, size, nil
+	if fast, ok := stream.(*hostGzip); ok {
+		c.exceeds = fast.exceeds
+	}
+	c.stream = &meter{opener: o, src: stream, size: size, leads: c.archives == 0, compression: with.name}
 	c.layers++
 	items, err := o.recognise(c)
 	if err == nil { // the checksum comes last
@@ -88,7 +93,6 @@ func (o *opener) gunzip(c content, _ []byte) (io.ReadCloser, int64, error) {
 
 // gzipSize returns the size that a gzip file states at its end, if deflate can reach it.
 func gzipSize(file platform.File) int64 {
-	const bestRatio = 1032
 	var tail [4]byte
 	if _, err := io.ReadFull(file.Section(max(0, file.Size-4), 4), tail[:]); err != nil {
 		return 0
@@ -105,7 +109,7 @@ type hostGzip struct {
 	io.ReadCloser
 	*opener
 	file platform.File
-	done int64
+	read int64
 	slow io.Reader
 }
 
@@ -114,16 +118,33 @@ func (g *hostGzip) Read(b []byte) (int, error) {
 		return g.slow.Read(b)
 	}
 	n, err := g.ReadCloser.Read(b)
-	if g.done += int64(n); err == nil || errors.Is(err, io.EOF) {
+	if g.read += int64(n); err == nil || errors.Is(err, io.EOF) {
 		return n, err
 	}
-	if g.slow, err = newGzipMembers(&meter{opener: g.opener, src: g.file.Section(0, g.file.Size), size: g.file.Size}); err != nil {
+	if g.slow, err = newGzipMembers(&meter{opener: g.opener, src: g.file.Section(0, g.file.Size)}); err != nil {
 		return n, err
 	}
-	if _, err = io.CopyN(io.Discard, g.slow, g.done); errors.Is(err, io.EOF) {
+	if _, err = io.CopyN(io.Discard, g.slow, g.read); errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err
+}
+
+func (g *hostGzip) exceeds(limit int64) bool {
+	if g.file.Size*bestRatio <= limit {
+		return false
+	}
+	again, err := g.job.Host.Inflate(g.job.Context, platform.Gzip, g.file.Section(0, g.file.Size))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = again.Close() }()
+	// Any error is met again by the decoder's own stream.
+	counted := &meter{opener: g.opener, src: again}
+	for buffer := make([]byte, 1<<18); counted.read <= limit && counted.err == nil; {
+		_, _ = counted.Read(buffer)
+	}
+	return counted.read > limit
 }
 
 // gzipMembers inflates one member after another, and like gzip(1) ignores what follows the last.

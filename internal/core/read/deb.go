@@ -13,7 +13,7 @@ import (
 const arMagic = "!<arch>\n"
 
 // walkDeb visits the data.tar of a Debian package, which is an ar archive.
-func walkDeb(_ *opener, c content, visit func(member) error) error {
+func walkDeb(o *opener, c content, visit func(member) error) error {
 	const headerSize, nameEnd, sizeStart, sizeEnd = 60, 16, 48, 58
 	skip := int64(len(arMagic))
 	for offset := int64(0); ; {
@@ -35,7 +35,7 @@ func walkDeb(_ *opener, c content, visit func(member) error) error {
 			skip = size + size%2
 			continue
 		case c.file != nil:
-			m, err := storedMember(c.file, name, offset, size)
+			m, err := o.storedMember(c.file, name, offset, size)
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,9 @@ import (
 type meter struct {
 	*opener
 	src        io.Reader
-	done, size int64
+	read, size int64
+	// leads is set where progress through src stands for the whole input.
+	leads bool
 	// compression is set where src unpacks, and names the format.
 	compression string
 	err         error
@@ -27,17 +29,17 @@ func (m *meter) Read(b []byte) (int, error) {
 		return 0, m.err
 	}
 	n, err := m.src.Read(b[:min(len(b), mostPerStep)])
-	before := m.done
-	if m.done += int64(n); m.done > m.size {
-		m.size = 0
+	before := m.read
+	if m.read += int64(n); m.leads && m.size > 0 {
+		m.done, m.total = min(m.read, m.size), m.size
 	}
 	if m.compression != "" {
 		if m.unpacked += int64(n); m.unpacked > build.UnpackLimit(m.input.Size) {
 			m.fatal = build.TooLarge(m.input.Size)
 		}
 	}
-	if m.fatal == nil && (before == 0 || before>>16 != m.done>>16) {
-		m.fatal = m.job.Step("Reading "+m.input.Name, m.done, m.size)
+	if m.fatal == nil && (before == 0 || before>>16 != m.read>>16) {
+		m.fatal = m.job.Step("Reading "+m.input.Name, m.done, m.total)
 	}
 	if m.fatal != nil {
 		err = streamError{m.fatal}
@@ -72,21 +74,24 @@ func unreadable(err error) error {
 }
 
 // bounded returns the stream of a profile, which fails beyond build.MaxBytes.
-func bounded(c content) io.Reader {
-	if c.file != nil && c.size > build.MaxBytes {
-		return &boundedReader{src: c.stream}
-	}
-	return &boundedReader{src: c.stream, left: build.MaxBytes}
-}
+func bounded(c content) io.Reader { return &boundedReader{content: c} }
 
 type boundedReader struct {
-	src  io.Reader
-	left int64
+	content
+	read int64
 }
 
 func (r *boundedReader) Read(b []byte) (int, error) {
-	n, err := r.src.Read(b)
-	if r.left -= int64(n); r.left < 0 {
+	const large = 1 << 24
+	n, err := r.stream.Read(b)
+	r.read += int64(n)
+	tooLarge := r.read > build.MaxBytes || r.file != nil && r.size > build.MaxBytes && r.read > large
+	// Inflating is many times faster than decoding, and keeps nothing. So once a stream
+	// is large and its stated size is no comfort, a bomb is found by inflating alone.
+	if r.exceeds != nil && r.read > large && (r.read > r.size || r.size > build.MaxBytes) {
+		tooLarge, r.exceeds = r.exceeds(build.MaxBytes), nil
+	}
+	if tooLarge {
 		return 0, build.TooMany("MiB of profile", build.MaxBytes>>20)
 	}
 	return n, err

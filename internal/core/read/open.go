@@ -33,6 +33,8 @@ type opener struct {
 	job   *platform.Job
 	input platform.File
 
+	// done and total are the progress through the input.
+	done, total       int64
 	unpacked          int64
 	members, profiles int
 	// fatal is a cancellation or a passed limit, after which no further member is tried.
@@ -46,8 +48,10 @@ type content struct {
 	// Either file or stream is set.
 	file   *platform.File
 	stream io.Reader
-	// size is exact for a file. For a stream it is a hint, or 0.
+	// size is a mere hint, or 0, once the content has been decompressed.
 	size int64
+	// exceeds, if set, quickly tells whether a stream has more than limit bytes.
+	exceeds func(limit int64) bool
 	// archives and layers count the archives and the compressions around the content.
 	archives, layers int
 }
@@ -77,11 +81,15 @@ func (o *opener) recognise(c content) ([]Item, error) {
 		if isELF(head) {
 			return o.binary(c, head)
 		}
-		c.stream = &meter{opener: o, src: c.file.Section(0, c.size), size: c.size}
+		c.stream = &meter{opener: o, src: c.file.Section(0, c.size), size: c.size, leads: c.archives == 0}
 	}
-	src := bufio.NewReaderSize(c.stream, headSize)
+	peek := headSize
+	if c.layers == 0 { // an archive may have very many small members
+		peek = int(min(c.size+1, headSize))
+	}
+	src := bufio.NewReaderSize(c.stream, peek)
 	c.stream = src
-	head, err := src.Peek(headSize)
+	head, err := src.Peek(peek)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
@@ -137,7 +145,7 @@ func (o *opener) spill(c content) (platform.File, error) {
 		return *c.file, nil
 	}
 	// The host need not return the stream's own error.
-	src := &meter{opener: o, src: c.stream, size: c.size}
+	src := &meter{opener: o, src: c.stream}
 	file, err := o.job.Host.Spill(o.job.Context, c.fileName, src)
 	if src.err != nil && !errors.Is(src.err, io.EOF) {
 		err = src.err

@@ -70,6 +70,7 @@ func TestArchives(t *testing.T) {
 		{"./README", []byte("Version 2\n")},
 		{"./bin/app", binary},
 		{"bin/app.exe", []byte("MZ\x90\x00")},
+		{"CHANGELOG.md", []byte(dumpText)},
 		{"empty", nil},
 		{"man/app.1.gz", gzipped(".TH APP 1\n")},
 		{"../src/größe main.go", source},
@@ -138,6 +139,7 @@ func TestBombsAreRefused(t *testing.T) {
 	}
 	copy(hugeMember[148:], []byte{'0', '0' + byte(sum>>12&7), '0' + byte(sum>>9&7), '0' + byte(sum>>6&7), '0' + byte(sum>>3&7), '0' + byte(sum&7), 0})
 
+	wantRefusal(t, bytes.Repeat(gzipped(strings.Repeat("main;"+strings.Repeat("x", 1000)+" 1\n", 1100)), 1000), "1024 MiB of profile")
 	wantRefusal(t, repeated(hugeMember, []byte{0}, 1200), "unpack to more than")
 	wantRefusal(t, repeated(smallProto(), message{}.bytes(99, make([]byte, 4000)), 1200), "MiB")
 	wantRefusal(t, repeated(smallProto(), message{}.strings(""), 20), "8388608 strings")

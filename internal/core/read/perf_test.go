@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"trueflame/internal/core/table"
@@ -123,6 +124,7 @@ func TestPerfScript(t *testing.T) {
 	wantLines(t, draw(p),
 		"0x30;libc.so.6+0x2200;T::run(int (*)(char)) const>get;do_fault 1 250 thread=Web Content pid=12 tid=13",
 		" 1 300 thread=cc1 pid=14 tid=14")
+	wantLines(t, draw(openProfile(t, strings.Replace(perfScriptText, "(inlined)\n", "(inlined)\nWarning: no symbols\n", 1))), draw(p)...)
 	if got := p.Placeholder(1); got != "my (old) app+0x1100" {
 		t.Errorf("the interrupted frame is at %s", got)
 	}

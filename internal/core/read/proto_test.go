@@ -298,4 +298,3 @@ func TestStackAtTheDepthLimit(t *testing.T) {
 		}
 	}
 }
-

@@ -14,3 +14,10 @@ var sourceEndings = strings.Fields(`
 func isSourceName(name string) bool {
 	return slices.Contains(sourceEndings, strings.ToLower(path.Ext(name)))
 }
+
+// isProseName tells whether a file is documentation or a manual page, which may quote a profile without being one.
+func isProseName(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return slices.Contains([]string{".md", ".rst", ".adoc", ".html", ".htm", ".1", ".3", ".5", ".7", ".8"}, path.Ext(base)) ||
+		slices.ContainsFunc([]string{"readme", "changelog", "news"}, func(start string) bool { return strings.HasPrefix(base, start) })
+}

@@ -30,7 +30,7 @@ func isTar(head []byte) bool {
 	return err == nil && sum == stated && bytes.IndexByte(head[:tarBlock], 0) >= 0
 }
 
-func walkTar(_ *opener, c content, visit func(member) error) error {
+func walkTar(o *opener, c content, visit func(member) error) error {
 	src := c.stream
 	var seekable *io.SectionReader
 	if c.file != nil {
@@ -51,7 +51,7 @@ func walkTar(_ *opener, c content, visit func(member) error) error {
 		m := member{path: header.Name, size: header.Size, stream: memberStream{archive, "tar archive"}}
 		if seekable != nil {
 			offset, _ := seekable.Seek(0, io.SeekCurrent)
-			if m, err = storedMember(c.file, header.Name, offset, header.Size); err != nil {
+			if m, err = o.storedMember(c.file, header.Name, offset, header.Size); err != nil {
 				return err
 			}
 		}

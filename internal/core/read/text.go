@@ -28,7 +28,7 @@ func isHeader(line []byte) bool { return goroutines.IsHeader(line) || legacy.IsH
 func (o *opener) text(c content, raw []byte) ([]Item, error) {
 	head, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	whole := len(raw) < headSize
-	if text, _, found := bytes.Cut(head, []byte(compressions[0].magic)); found {
+	if text, _, found := bytes.Cut(head, []byte(lines.GzipMagic)); found {
 		head, whole = text, true
 	}
 	headerLine, firstLine, isText := survey(head)
@@ -42,18 +42,18 @@ func (o *opener) text(c content, raw []byte) ([]Item, error) {
 		return nil, err
 	}
 
-	src := bufio.NewReaderSize(transform.NewReader(bounded(c), unicode.BOMOverride(transform.Nop)), headSize)
-	if start := jsonStart(head); start >= 0 && headerLine == 0 && v8.Sniff(head[start:]) {
-		if _, err := src.Discard(start); err != nil {
-			return nil, err
-		}
-		return o.profileItem(c)(v8.Decode(src))
+	if c.archives > 0 && isProseName(c.fileName) && headerLine != firstLine {
+		return nil, errUnknown
 	}
-	in := lines.NewReader(src)
+
+	in := lines.NewReader(transform.NewReader(bounded(c), unicode.BOMOverride(transform.Nop)))
 	in.IsHeader = isHeader
 	var profiles []*table.Profile
 	var err error
+	json := jsonStart(head)
 	switch layout, isFolded := folded.Sniff(head, whole); {
+	case headerLine == 0 && json >= 0 && v8.Sniff(head[json:]):
+		profiles, err = o.v8Profile(in, json)
 	case headerLine == 0 && perf.SniffScript(head):
 		profiles, err = o.one(perf.Script(in))
 	case headerLine == 0 && isFolded && (layout.Nested || c.archives == 0):
@@ -74,10 +74,21 @@ func (o *opener) one(p *table.Profile, err error) ([]*table.Profile, error) {
 	return []*table.Profile{p}, o.countProfile()
 }
 
+func (o *opener) v8Profile(in *lines.Reader, start int) ([]*table.Profile, error) {
+	if _, err := io.CopyN(io.Discard, in, int64(start)); err != nil {
+		return nil, err
+	}
+	profiles, err := o.one(v8.Decode(in))
+	if err == nil {
+		_, err = io.Copy(io.Discard, in)
+	}
+	return profiles, err
+}
+
 // survey returns the numbers of the first header and the first line that is not blank, or 0.
 // Binary data may follow a header, as in gperftools' symbolized files.
 func survey(head []byte) (headerLine, firstLine int, isText bool) {
-	for in := lines.NewReader(bytes.NewReader(head)); in.Next(); {
+	for in := lines.Of(head); in.Next(); {
 		if firstLine == 0 && len(in.Line()) > 0 {
 			firstLine = in.Number()
 		}
@@ -91,7 +102,7 @@ func survey(head []byte) (headerLine, firstLine int, isText bool) {
 	return 0, firstLine, bytes.IndexByte(head, 0) < 0
 }
 
-// jsonStart returns where the last of the first few lines that opens a JSON object begins, or -1.
+// jsonStart returns where a JSON object begins below any lines of a log, or -1.
 func jsonStart(head []byte) int {
 	nodes := bytes.Index(head, []byte(`"nodes"`))
 	if nodes < 0 {
@@ -131,13 +142,12 @@ func (o *opener) headedProfiles(in *lines.Reader) ([]*table.Profile, error) {
 
 // withAppended adds the gzipped profile that may follow the text, as when two fetches went to one file.
 func (o *opener) withAppended(c content, profiles []*table.Profile, in *lines.Reader, head []byte) ([]Item, error) {
-	refusal := error(nil)
-	if len(profiles) == 0 {
-		refusal = refuseText(head)
-	}
 	rest := bufio.NewReader(in.Rest())
 	if _, err := rest.Peek(1); errors.Is(err, io.EOF) {
-		return []Item{{Name: c.name, Kind: report.KindProfile, Profiles: profiles}}, refusal
+		if len(profiles) == 0 {
+			return nil, refuseText(head)
+		}
+		return []Item{{Name: c.name, Kind: report.KindProfile, Profiles: profiles}}, nil
 	}
 	c.file, c.stream, c.size = nil, rest, 0
 	items, err := o.decompress(c, &compressions[0], nil)

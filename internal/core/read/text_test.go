@@ -70,6 +70,7 @@ func TestGoroutineDump(t *testing.T) {
 	const prefix = "May 03 10:00:00 host app[12]: "
 	log := strings.Repeat(prefix+"served a request\n", 5000) + prefix + strings.ReplaceAll(dumpText, "\n", "\n"+prefix)
 	wantLines(t, draw(openProfile(t, log)), dumpLines...)
+	wantLines(t, draw(openProfile(t, strings.Replace(dumpText, "goroutine 1 gp", prefix+"goroutine 1 gp", 1))), dumpLines...)
 	wantNote(t, openProfile(t, dumpText[:strings.Index(dumpText, "\tC:")]), "ends in the middle of goroutine 7")
 }
 
@@ -136,9 +137,6 @@ func TestUntidyTextGivesTheSameProfile(t *testing.T) {
 
 func TestTextFollowedByGzipIsTwoProfiles(t *testing.T) {
 	for format, text := range textSamples() {
-		if format == "V8" {
-			continue
-		}
 		for _, text := range []string{text, strings.TrimRight(text, "\n")} {
 			profiles := openItems(t, "both", append([]byte(text), gzipped([]byte(smallProto()))...))[0].Profiles
 			if len(profiles) != 2 {

@@ -53,7 +53,7 @@ func (o *opener) visitZipEntry(file *platform.File, entry *zip.File, visit func(
 	if err != nil {
 		return broken("zip archive", err)
 	}
-	m, err := storedMember(file, entry.Name, offset, int64(entry.CompressedSize64))
+	m, err := o.storedMember(file, entry.Name, offset, int64(entry.CompressedSize64))
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (o *opener) visitZipEntry(file *platform.File, entry *zip.File, visit func(
 	}
 	defer func() { _ = stream.Close() }()
 	size := int64(min(entry.UncompressedSize64, build.MaxBytes))
-	return visit(member{path: entry.Name, size: size, stream: &meter{opener: o, src: stream, size: size, compression: "zip"}})
+	return visit(member{path: entry.Name, size: size, stream: &meter{opener: o, src: stream, compression: "zip"}})
 }
 
 // checked verifies the CRC-32 of a stream at its end.

@@ -14,14 +14,14 @@ import (
 
 // Layout is what the start of a file shows about its lines.
 type Layout struct {
-	// Nested is set where some stack has several frames. A file without one is easily something else.
+	// Nested is set where a fair part of the stacks have several frames. Any other file is easily something else.
 	Nested bool
 	// paired is set where every line has two counts, as difffolded.pl writes them.
 	paired bool
 	// first is the number of the first line that is a stack.
 	first int
-	// doubtful is a line above the first that ends in a number, yet reads as a title.
-	doubtful string
+	// doubtful quotes the lines above the first that end in a number, yet read as titles.
+	doubtful []string
 }
 
 // cutCount splits the count from the end of a line.
@@ -67,9 +67,10 @@ func isBlankOrComment(line []byte) bool {
 // Sniff tells whether the text that starts with head is folded stacks. whole says that head is all of it.
 func Sniff(head []byte, whole bool) (Layout, bool) {
 	var layout Layout
-	var stacks, pairs, titles, others int
-	in := lines.NewReader(bytes.NewReader(head))
-	for in.Next() {
+	var stacks, nested, pairs, titles, odd, others int
+	in := lines.Of(head)
+	const enoughPairs, mostTitles = 3, 50
+	for titles <= mostTitles && in.Next() {
 		line := in.Line()
 		stack, _, ok := cutCount(line)
 		switch {
@@ -83,32 +84,45 @@ func Sniff(head []byte, whole bool) (Layout, bool) {
 		case !ok:
 			others++
 		case stacks == 0 && isTitle(stack, head):
-			titles, layout.doubtful = titles+1, lines.Quote(line)
+			titles, layout.doubtful = titles+1, append(layout.doubtful, lines.Quote(line))
 		default:
 			if stacks++; stacks == 1 {
 				layout.first = in.Number()
 			}
-			layout.Nested = layout.Nested || bytes.IndexByte(stack, ';') >= 0
+			if isNested(stack) {
+				nested++
+			} else if isSettingOrTable(stack) {
+				odd++
+			}
 			if _, _, twice := cutCount(stack); twice {
 				pairs++
 			}
 		}
 	}
-	const enoughPairs, mostTitles = 3, 20
+	layout.Nested = nested > 0 && 10*nested >= stacks
 	layout.paired = pairs == stacks && pairs >= enoughPairs
 	if !layout.Nested {
-		return layout, stacks > 0 && others == 0 && titles == 0
+		return layout, stacks > 0 && others+titles+odd == 0
 	}
-	return layout, others <= stacks && titles <= max(mostTitles, stacks)
+	return layout, others <= 1+stacks/10
 }
 
-// isTitle tells whether the one frame of a first line is rather prose, as in "Recorded on 3 May 2024".
-// Function names have no spaces except around C++'s punctuation, and a thread's name recurs as a root.
+// isSettingOrTable catches "name = 1" and rows of numbers.
+func isSettingOrTable(stack []byte) bool {
+	return lines.HasSuffix(stack, "=") || len(stack) > 0 && len(bytes.Trim(stack, "0123456789.- \t")) == 0
+}
+
+// isNested tells a semicolon between frames from one in prose or code, which space follows.
+func isNested(stack []byte) bool {
+	before, after, _ := bytes.Cut(stack, []byte(";"))
+	return len(before) > 0 && len(after) > 0 && after[0] > ' '
+}
+
+// isTitle tells whether the one frame of a first line is rather prose, as in "Recorded in May 2024".
+// A function's name has several words only with C++'s punctuation, and a thread's name recurs as a root.
 func isTitle(stack, head []byte) bool {
-	if before, _, twice := cutCount(stack); twice && bytes.IndexByte(before, ' ') < 0 {
-		return false
-	}
-	return bytes.IndexByte(stack, ' ') > 0 && !bytes.ContainsAny(stack, ";(<[") && !bytes.Contains(stack, []byte("::")) &&
+	wordy := bytes.Count(bytes.TrimSpace(stack), []byte(" ")) >= 2 || lines.HasSuffix(stack, ":")
+	return wordy && !bytes.ContainsAny(stack, ";(<") && !bytes.Contains(stack, []byte("::")) &&
 		bytes.IndexByte(head, ';') >= 0 && !bytes.Contains(head, append(bytes.Clone(stack), ';'))
 }
 
@@ -124,8 +138,8 @@ func Decode(in *lines.Reader, layout Layout) (*table.Profile, error) {
 		d.Builder = build.New(table.FormatFolded, build.Count("before"), build.Count("after"))
 		d.Notef("Every line has two counts, so they were read as the two sides of a comparison: before and after.")
 	}
-	if layout.doubtful != "" {
-		d.Notef("The line %s above the stacks was taken for a title and not counted.", layout.doubtful)
+	for _, line := range layout.doubtful {
+		d.Notef("The line %s above the stacks was taken for a title and not counted.", line)
 	}
 	for in.Next() {
 		if in.Number() < layout.first || isBlankOrComment(in.Line()) {

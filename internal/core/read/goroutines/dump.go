@@ -11,8 +11,8 @@ import (
 
 // header is a line such as "goroutine 7 [chan receive, 5 minutes]:".
 type header struct {
-	// indent is the width of what a log put before the line.
-	indent int
+	// prefix is what a log put before the line.
+	prefix []byte
 	id     int64
 	status []byte
 }
@@ -23,11 +23,12 @@ func readHeader(line []byte) (h header, ok bool) {
 	}
 	before, rest, _ := bytes.Cut(line, []byte("goroutine "))
 	s := lines.Scan(rest)
-	if !s.Int(&h.id) || !s.AtSpace() {
+	const longestPrefix = 512
+	if len(before) > longestPrefix || !s.Int(&h.id) || !s.AtSpace() {
 		return h, false
 	}
 	details, status, ok := bytes.Cut(s.Rest(), []byte("["))
-	h.indent, h.status = len(before), bytes.TrimSuffix(status, []byte("]:"))
+	h.prefix, h.status = before, bytes.TrimSuffix(status, []byte("]:"))
 	return h, ok && (len(details) == 0 || lines.HasPrefix(details, "gp="))
 }
 
@@ -58,7 +59,7 @@ type decoder struct {
 	// The rest describes the current goroutine, if open is set.
 	open   bool
 	id     int64
-	indent int
+	prefix []byte
 	labels []table.Label
 	// closed is set once its own frames are over.
 	closed bool
@@ -82,8 +83,9 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 				in.Again()
 				break
 			}
-			d.open, d.closed, d.id, d.indent, d.labels = true, false, h.id, h.indent, h.appendLabels(d.labels[:0])
-		} else if len(line) > d.indent && !d.stackLine(line[d.indent:]) && in.AtNextProfile() {
+			d.open, d.closed, d.id = true, false, h.id
+			d.prefix, d.labels = append(d.prefix[:0], h.prefix...), h.appendLabels(d.labels[:0])
+		} else if !d.stackLine(d.withoutPrefix(line)) && in.AtNextProfile() {
 			break
 		}
 		if err := d.Err(); err != nil {
@@ -102,10 +104,26 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 	return d.Finish()
 }
 
+// withoutPrefix drops the start of a line if it is the header's prefix, numbers aside.
+// Some logs put one before every line, others only before the first.
+func (d *decoder) withoutPrefix(line []byte) []byte {
+	prefix, rest := d.prefix, line
+	for len(prefix) > 0 && len(rest) > 0 {
+		switch {
+		case prefix[0]-'0' < 10 && rest[0]-'0' < 10:
+			prefix, rest = bytes.TrimLeft(prefix, "0123456789"), bytes.TrimLeft(rest, "0123456789")
+		case prefix[0] == rest[0]:
+			prefix, rest = prefix[1:], rest[1:]
+		default:
+			return line
+		}
+	}
+	return rest
+}
+
 // isCut tells whether a last line is the beginning of a function's, rather than a position or a remark of the shell.
 func (d *decoder) isCut(line []byte) bool {
-	line = line[min(d.indent, len(line)):]
-	name, _, _ := bytes.Cut(line, []byte("("))
+	name, _, _ := bytes.Cut(d.withoutPrefix(line), []byte("("))
 	return len(name) > 0 && !bytes.ContainsAny(name, " \t")
 }
 

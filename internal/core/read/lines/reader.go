@@ -3,6 +3,7 @@ package lines
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,8 @@ import (
 // MaxLines keeps a bomb of very short lines from taking minutes.
 const MaxLines = 1 << 25
 
-const gzipMagic = "\x1f\x8b\x08"
+// GzipMagic starts a gzip stream.
+const GzipMagic = "\x1f\x8b\x08"
 
 // Reader yields lines without their ends and without trailing space. The text
 // stops at the end of the stream or where a gzip stream begins.
@@ -40,7 +42,29 @@ type Reader struct {
 
 // NewReader returns a Reader of src.
 func NewReader(src io.Reader) *Reader {
-	return &Reader{src: src, buf: make([]byte, 0, 1<<16), IsHeader: func([]byte) bool { return false }}
+	return &Reader{src: src, buf: make([]byte, 0, 1<<13), IsHeader: noHeader}
+}
+
+// Of returns a Reader of text that is already in memory, without copying it.
+func Of(text []byte) *Reader {
+	r := &Reader{src: bytes.NewReader(nil), buf: text, end: len(text), done: true, IsHeader: noHeader}
+	r.chooseNewline(text)
+	return r
+}
+
+func noHeader([]byte) bool { return false }
+
+// Read hands over the text that has not been read as lines.
+func (r *Reader) Read(b []byte) (int, error) {
+	for r.pos == r.end && !r.done {
+		r.fill()
+	}
+	if r.pos == r.end {
+		return 0, cmp.Or(r.err, io.EOF)
+	}
+	n := copy(b, r.buf[r.pos:r.end])
+	r.pos += n
+	return n, nil
 }
 
 // Next advances to the next line. It returns false at the end of the text and on an error.
@@ -96,13 +120,13 @@ func (r *Reader) fill() {
 		r.err = err
 	}
 	from := r.end
-	switch i := bytes.Index(r.buf[from:], []byte(gzipMagic)); {
+	switch i := bytes.Index(r.buf[from:], []byte(GzipMagic)); {
 	case i >= 0:
 		r.end, r.done = from+i, true
 	case err != nil:
 		r.end, r.done = len(r.buf), true
 	default: // the magic may straddle two reads
-		r.end = max(from, len(r.buf)-len(gzipMagic)+1)
+		r.end = max(from, len(r.buf)-len(GzipMagic)+1)
 	}
 	if r.newline == 0 {
 		r.chooseNewline(r.buf[from:r.end])

@@ -15,6 +15,8 @@ type script struct {
 	machine string
 	// withModules is set once a frame has named its module, after which one that does not is cut short.
 	withModules bool
+	// timed is set once a sample has had a time stamp, after which a line without one is a stray message.
+	timed bool
 
 	// threads numbers each pair of thread and event, and known describes them by that number.
 	threads   build.Interner
@@ -79,7 +81,10 @@ func (d *script) line(in *lines.Reader) error {
 		return d.checkGroup()
 	case in.Unterminated() && (line[0] == '\t' || len(d.header) > 0 && bytes.HasPrefix(d.header, line[:min(len(line), 4)])):
 		return in.Bad("a sample")
+	case d.timed:
+		return nil
 	}
+	d.timed = d.timed || h.certain
 	if err := d.endStack(); err != nil {
 		return err
 	}

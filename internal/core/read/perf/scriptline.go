@@ -174,29 +174,31 @@ func moduleStart(text []byte) int {
 
 // SniffScript tells whether the text that starts with head was printed by `perf script`.
 func SniffScript(head []byte) bool {
-	const enough = 3
-	in := lines.NewReader(bytes.NewReader(head))
-	frames, afterSample := 0, false
-	for in.Next() {
+	const enoughFrames, mostOthers = 3, 50
+	frames, others, afterSample := 0, 0, false
+	for in := lines.Of(head); others <= frames+mostOthers && in.Next(); {
 		line := in.Line()
-		if len(line) == 0 || line[0] == '#' {
+		if s := lines.Scan(line); s.Done() || s.Skip("#") {
 			continue
 		}
-		if isPaddedFrame(line) {
-			if frames++; frames == enough {
-				return true
-			}
-		}
-		if afterSample && isFrameLine(line) {
-			return true
-		}
 		h := readSampleLine(line)
-		afterSample = h.certain
-		if readThread(h.thread).tid >= 0 && (h.ownFrame() != nil && moduleStart(h.rest) > 0 || h.certain && (h.hasPeriod && len(h.event) > 0 || h.isRecord())) {
+		switch {
+		case afterSample && line[0] <= ' ' && isFrameLine(line), h.isTelling():
 			return true
+		case isPaddedFrame(line):
+			frames++
+		default:
+			others++
 		}
+		afterSample = h.certain
 	}
-	return false
+	return frames >= enoughFrames && frames >= others
+}
+
+// isTelling tells whether the line could hardly be anything but perf's.
+func (h sampleLine) isTelling() bool {
+	return readThread(h.thread).tid >= 0 &&
+		(h.ownFrame() != nil && moduleStart(h.rest) > 0 || h.certain && (h.hasPeriod && len(h.event) > 0 || h.isRecord()))
 }
 
 // isPaddedFrame looks for a tab and an address that is padded to 16 columns.

@@ -64,26 +64,33 @@ func (d *decoder) sample(b []byte) error {
 }
 
 // packedStack is the hottest loop of all. Every taken branch costs Go's wasm a
-// trip through a jump table, so it decodes an ID of up to four bytes without one.
-// Stacks has room for one entry per byte of b.
+// trip through a jump table, so it decodes two IDs of up to four bytes at a
+// time without one. Stacks has room for one entry per byte of b.
 func (s *samples) packedStack(b []byte) bool {
-	padded := b[:cap(b)] // lets the last ID be loaded as a word too
-	stacks, n, maxKey := s.Stacks[:cap(s.Stacks)], len(s.Stacks), s.maxKey
+	padded := b[:cap(b)] // lets the last IDs be loaded as a word too
+	stacks, n, maxKey := s.Stacks[:cap(s.Stacks)], len(s.Stacks), uint64(s.maxKey)
 	i := 0
-	for i < len(b) && i+4 <= len(padded) {
-		word := uint64(binary.LittleEndian.Uint32(padded[i : i+4 : i+4]))
-		stops := ^word & 0x80808080
-		word &= stops ^ (stops - 1)
-		id := word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21)
-		if stops == 0 || id == 0 {
+	for i < len(padded)-7 {
+		word := binary.LittleEndian.Uint64(padded[i : i+8 : i+8])
+		stops := ^word & 0x8080808080808080
+		rest := stops & (stops - 1)
+		firstBits, bothBits := uint(bits.TrailingZeros64(stops))+1, uint(bits.TrailingZeros64(rest))+1
+		// Each ID moves to its own half of the word, where its groups of seven bits close up.
+		word &= rest ^ (rest - 1)
+		word = word&(stops^(stops-1)) | word>>(firstBits&63)<<32
+		word = word&0x007f007f007f007f | word>>1&0x3f803f803f803f80
+		word = word&0x00003fff00003fff | word>>2&0x0fffc0000fffc000
+		first, second, next := word&0xffffffff-1, word>>32-1, i+int(bothBits>>3)
+		// The sign shows an ID that is too long, is zero, or lies beyond b.
+		if int64(32-firstBits)|int64(32+firstBits-bothBits)|int64(first|second)|int64(len(b)-next) < 0 {
 			break
 		}
-		stacks[n] = table.LocationID(id - 1)
-		maxKey = max(maxKey, uint32(id-1))
-		n++
-		i += bits.TrailingZeros64(stops)>>3 + 1
+		pair := stacks[n : n+2 : n+2]
+		pair[0], pair[1] = table.LocationID(first), table.LocationID(second)
+		maxKey = max(maxKey, first, second)
+		n, i = n+2, next
 	}
-	s.Stacks, s.maxKey = stacks[:n], maxKey
+	s.Stacks, s.maxKey = stacks[:n], uint32(maxKey)
 	for i < len(b) {
 		var id uint64
 		if id, i = readVarint(b, i); i < 0 {
