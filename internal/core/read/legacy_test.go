@@ -206,6 +206,8 @@ func TestGoNamesKeepToTheirAddresses(t *testing.T) {
 	if f := p.Symbols.Chain(1)[0]; f.Line != 46 || p.Symbols.Functions[f.Function].File != "/a b/m.go" {
 		t.Errorf("got %+v of %+v", f, p.Symbols.Functions)
 	}
+	wantLines(t, draw(openProfile(t, "goroutine profile: total 2\n1 @ 0x11 0x81\n#\t0x10\tmain.f+0x1\tk.go:2\n#\t0x81\n\n1 @ 0x11 0x71\n#\t0x10\tmain.f+0x1\tk.go:2\n")),
+		"0x80;main.f 1", "runtime.goexit;main.f 1")
 	// Old releases print return addresses as they are.
 	wantLines(t, draw(openProfile(t, "goroutine profile: total 1\n1 @ 0x15\n#\t0x15\tmain.f+0x5\tk.go:2\n")), "main.f 1")
 }

@@ -71,6 +71,8 @@ func TestGoroutineDump(t *testing.T) {
 	log := strings.Repeat(prefix+"served a request\n", 5000) + prefix + strings.ReplaceAll(dumpText, "\n", "\n"+prefix)
 	wantLines(t, draw(openProfile(t, log)), dumpLines...)
 	wantLines(t, draw(openProfile(t, strings.Replace(dumpText, "goroutine 1 gp", prefix+"goroutine 1 gp", 1))), dumpLines...)
+	pasted := strings.NewReplacer("goroutine 7 [", "\x1b[1;31mgoroutine\u00a07 [", "}]:", "}]:\x1b[0m", "\t", "\u00a0 ").Replace(dumpText)
+	wantLines(t, draw(openProfile(t, pasted)), dumpLines...)
 	wantNote(t, openProfile(t, dumpText[:strings.Index(dumpText, "\tC:")]), "ends in the middle of goroutine 7")
 }
 

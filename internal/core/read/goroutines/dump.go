@@ -3,6 +3,7 @@ package goroutines
 
 import (
 	"bytes"
+	"regexp"
 
 	"trueflame/internal/core/read/build"
 	"trueflame/internal/core/read/lines"
@@ -34,8 +35,19 @@ func readHeader(line []byte) (h header, ok bool) {
 
 // IsHeader tells whether a line starts the stack of a goroutine.
 func IsHeader(line []byte) bool {
-	_, ok := readHeader(line)
+	_, ok := readHeader(tidy(line))
 	return ok
+}
+
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+
+// tidy undoes what a terminal or a web page adds to a dump that is copied from it.
+func tidy(line []byte) []byte {
+	const escape, noBreakSpace = 0x1b, "\u00a0"
+	if bytes.IndexByte(line, escape) < 0 && bytes.IndexByte(line, noBreakSpace[0]) < 0 {
+		return line
+	}
+	return bytes.TrimRight(bytes.ReplaceAll(colourCode.ReplaceAll(line, nil), []byte(noBreakSpace), []byte(" ")), " ")
 }
 
 func (h header) appendLabels(labels []table.Label) []table.Label {
@@ -74,7 +86,7 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 	d := &decoder{Builder: build.New(table.FormatGoroutineDump, counted), seen: map[int64]bool{}}
 	d.PeriodType, d.Period = counted, 1
 	for ok := true; ok; ok = in.Next() {
-		line := in.Line()
+		line := tidy(in.Line())
 		if h, isHeader := readHeader(line); isHeader {
 			if err := d.endGoroutine(); err != nil {
 				return nil, err

@@ -13,6 +13,8 @@ type goText struct {
 	named bool
 	// adjusted is set once a line has shown a return address less 1, as all but the oldest Go releases do.
 	adjusted bool
+	// nameless holds the locations that Go printed without a name.
+	nameless map[table.LocationID]bool
 	// complete is set by the memory statistics that end a heap profile.
 	complete bool
 }
@@ -22,7 +24,7 @@ func (s *stacks) goComment(scan lines.Scanner) bool {
 	var pc uint64
 	switch {
 	case lines.HasPrefix(scan.Rest(), "0x"):
-		return scan.Hex(&pc) && (scan.Done() || s.goFrame(pc, scan.Rest()))
+		return scan.Hex(&pc) && s.goFrame(pc, scan.Rest())
 	case scan.Skip("labels:"):
 		s.Label(s.LabelSet(lines.AppendGoLabels(nil, scan.Rest())...))
 	case scan.Skip("runtime.MemStats"):
@@ -33,6 +35,10 @@ func (s *stacks) goComment(scan lines.Scanner) bool {
 
 // goFrame reads "name+0x1a file:line".
 func (s *stacks) goFrame(pc uint64, text []byte) bool {
+	if len(text) == 0 {
+		s.markNameless(pc)
+		return true
+	}
 	id, found := s.Find(pc, table.NoMapping)
 	if s.goText.adjusted = s.goText.adjusted || found; !s.goText.adjusted {
 		id, found = s.Find(pc-1, table.NoMapping)
@@ -54,8 +60,33 @@ func (s *stacks) goFrame(pc uint64, text []byte) bool {
 	return ok
 }
 
+// markNameless covers both ways in which the address may have been printed.
+func (s *stacks) markNameless(pc uint64) {
+	for _, address := range [...]uint64{pc, pc - 1} {
+		if id, found := s.Find(address, table.NoMapping); found {
+			if s.goText.nameless == nil {
+				s.goText.nameless = map[table.LocationID]bool{}
+			}
+			s.goText.nameless[id] = true
+		}
+	}
+}
+
+// nameGoexit names the one frame that Go leaves out below frames that it prints. A process has one such address.
+func (s *stacks) nameGoexit() {
+	for sample := range table.SampleID(s.Samples.Len()) {
+		if stack := s.Samples.Stack(sample); len(stack) >= 2 {
+			if root := stack[len(stack)-1]; !s.IsNamed(root) && !s.goText.nameless[root] && s.IsNamed(stack[len(stack)-2]) {
+				s.Name(root, table.Frame{Function: s.Function("runtime.goexit", "")})
+				return
+			}
+		}
+	}
+}
+
 // markAsGo records that the Go runtime wrote the profile.
 func (s *stacks) markAsGo() {
+	s.nameGoexit()
 	s.Format = table.FormatGoText
 	s.Producer.LogicalFrames = true
 	s.Producer.ExactNames = s.names == nil
