@@ -99,16 +99,16 @@ func (a *auditor) sampledAssembly() ([]report.Finding, error) {
 	if len(findings) == 0 {
 		return nil, nil
 	}
-	var affected groups[int]
+	var affected groups[int, bool]
 	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
 		for _, id := range stack {
 			for _, i := range affects[id] {
-				affected.add(a, i, sample)
+				affected.add(a, i, true, sample)
 			}
 		}
 	})
-	for i, g := range affected.byKey {
-		findings[i].Samples, findings[i].Share = g.samples, min(g.share, 1)
+	for i, g := range affected.byCause {
+		findings[i].Samples, findings[i].Share = g.samples, g.share
 	}
 	return findings, err
 }

@@ -23,7 +23,10 @@ type auditor struct {
 	bindings calls.Bindings
 	weights  table.Weights
 	// language tells what each location's function in memory is written in.
-	language []language
+	language        []language
+	sampledBySignal bool
+	// unreliable marks the locations past which Go's unwinder may go wrong.
+	unreliable []bool
 }
 
 type language uint8
@@ -49,6 +52,8 @@ func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings) ([]rep
 	for id := range a.language {
 		a.language[id] = languageOf(a.outermost(table.LocationID(id)))
 	}
+	a.sampledBySignal = p.PeriodType.Type == "cpu" || slices.ContainsFunc(p.SampleTypes, func(t table.ValueType) bool { return t.Type == "cpu" })
+	a.markUnreliable()
 	var findings []report.Finding
 	for _, check := range []func() ([]report.Finding, error){a.sampledAssembly, a.roots, a.impossibleCalls} {
 		found, err := check()

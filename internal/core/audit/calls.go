@@ -46,23 +46,32 @@ func (a *auditor) impossibleCalls() ([]report.Finding, error) {
 	if len(bad) == 0 {
 		return nil, nil
 	}
-	type pair struct{ caller, callee string }
-	var found groups[pair]
-	example := map[pair]calls.Edge{}
+	var found groups[breakage, calls.Edge]
 	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
 		for i := 1; i < len(stack); i++ {
 			if e := calls.EdgeAt(stack, i); suspect[e.Caller] && bad[e] != (badCall{}) {
-				key := pair{a.label(e.Caller), a.label(e.Callee)}
-				example[key] = e
-				found.add(a, key, sample)
+				cause := breakage{culprit: a.culpritIn(stack[:i])}
+				if cause.name == "" {
+					cause.callee = a.label(e.Callee)
+				}
+				found.add(a, cause, e, sample)
 				return // what lies above the first break proves nothing more
 			}
 		}
 	})
-	return found.findings(a, func(key pair) report.Finding { return describeCall(key.caller, key.callee, bad[example[key]]) }), err
+	return found.findings(a, func(cause breakage, edges []calls.Edge) report.Finding {
+		return a.describeCall(cause, edges, bad[edges[0]])
+	}), err
 }
 
-func describeCall(caller, callee string, fault badCall) report.Finding {
+// breakage is the cause of impossible calls: a culprit if one is known, or else the callee that got a false caller.
+type breakage struct {
+	culprit
+	callee string
+}
+
+func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault badCall) report.Finding {
+	caller, callee := a.label(edges[0].Caller), a.label(edges[0].Callee)
 	message := fmt.Sprintf("Stacks show %s calling %s, but its call at %#x goes to %s, which does not lead there.", caller, callee, fault.address, fault.target)
 	if fault.target == "" {
 		message = fmt.Sprintf("Stacks show %s calling %s, but there is no call before its return address %#x.", caller, callee, fault.address)
@@ -70,7 +79,17 @@ func describeCall(caller, callee string, fault badCall) report.Finding {
 	f := newFinding(report.ImpossibleCall, message, fmt.Sprintf(
 		"The unwinder took a stale value for a return address, so the frames above %s are not its true callers. "+
 			"Check the unwind information of that function and of those it calls; hand-written assembly and code without frame pointers are the usual causes.", callee))
-	f.Functions, f.Suspects, f.Address = []string{caller, callee}, []string{callee}, fmt.Sprintf("%#x", fault.address)
+	f.Functions, f.Address = []string{caller, callee}, fmt.Sprintf("%#x", fault.address)
+	callers := map[table.LocationID]bool{}
+	for _, e := range edges {
+		f.Suspects, callers[e.Caller] = append(f.Suspects, a.label(e.Callee)), true
+	}
+	if len(callers) > 1 {
+		f.Message += fmt.Sprintf(" There are %d such false return addresses.", len(callers))
+	}
+	if cause.name != "" {
+		f.Advice, f.Functions, f.Suspects = cause.advice(), append(f.Functions, cause.name), append(f.Suspects, cause.name)
+	}
 	return f
 }
 

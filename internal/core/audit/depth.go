@@ -42,7 +42,7 @@ func (r *rootChecker) nearLimit(depth int, isGo bool) bool {
 	return depth >= r.deepest-below
 }
 
-func (r *rootChecker) describeDepthLimit(isGo bool) report.Finding {
+func (r *rootChecker) describeDepthLimit(isGo bool, _ []bool) report.Finding {
 	advice := "Self times are right, but the totals of the outer callers are too low. "
 	switch {
 	case isGo && r.sampledBySignal:

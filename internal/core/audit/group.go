@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"trueflame/internal/core/report"
@@ -17,62 +16,77 @@ const (
 	maxLeaves = 8
 )
 
-// group is the samples that share a cause.
-type group struct {
+// group is the samples that share a cause. A case is one way in which that cause shows.
+type group[Case comparable] struct {
 	samples []table.SampleID
 	share   float64
-	leaves  map[table.LocationID]float64
+	leaves  tally[table.LocationID]
+	cases   tally[Case]
 }
 
-// groups keeps groups in the order of their first sample.
-type groups[K comparable] struct {
-	keys  []K
-	byKey map[K]*group
+// tally sums shares by key, and remembers the order in which keys came.
+type tally[K comparable] struct {
+	keys   []K
+	shares map[K]float64
 }
 
-func (g *groups[K]) add(a *auditor, key K, id table.SampleID) {
-	own := g.byKey[key]
-	if own == nil {
-		if g.byKey == nil {
-			g.byKey = map[K]*group{}
+func (t *tally[K]) add(key K, share float64) {
+	if _, known := t.shares[key]; !known {
+		if t.shares == nil {
+			t.shares = map[K]float64{}
 		}
-		own = &group{leaves: map[table.LocationID]float64{}}
-		g.keys, g.byKey[key] = append(g.keys, key), own
+		t.keys = append(t.keys, key)
+	}
+	t.shares[key] += share
+}
+
+func (t *tally[K]) heaviestFirst() []K {
+	slices.SortStableFunc(t.keys, func(x, y K) int { return cmp.Compare(t.shares[y], t.shares[x]) })
+	return t.keys
+}
+
+type groups[Cause, Case comparable] struct {
+	causes  tally[Cause]
+	byCause map[Cause]*group[Case]
+}
+
+func (g *groups[Cause, Case]) add(a *auditor, cause Cause, shown Case, id table.SampleID) {
+	own := g.byCause[cause]
+	if own == nil {
+		if g.byCause == nil {
+			g.byCause = map[Cause]*group[Case]{}
+		}
+		own = &group[Case]{}
+		g.byCause[cause] = own
 	}
 	if n := len(own.samples); n > 0 && own.samples[n-1] == id {
 		return
 	}
 	share := a.weights.Share(id)
-	own.samples, own.share = append(own.samples, id), own.share+share
-	own.leaves[a.profile.Samples.Stack(id)[0]] += share
+	own.samples, own.share = append(own.samples, id), min(own.share+share, 1)
+	own.leaves.add(a.profile.Samples.Stack(id)[0], share)
+	own.cases.add(shown, share)
+	g.causes.add(cause, share)
 }
 
-// findings describes each group, heaviest first.
-func (g *groups[K]) findings(a *auditor, describe func(K) report.Finding) []report.Finding {
-	slices.SortStableFunc(g.keys, func(x, y K) int { return cmp.Compare(g.byKey[y].share, g.byKey[x].share) })
+// findings describes each group, heaviest first, as are the cases that describe is given.
+func (g *groups[Cause, Case]) findings(a *auditor, describe func(Cause, []Case) report.Finding) []report.Finding {
 	var findings []report.Finding
-	for _, key := range g.keys {
-		f, own := describe(key), g.byKey[key]
-		f.Samples, f.Share = own.samples, min(own.share, 1)
-		f.Functions = distinct(append(f.Functions, a.heaviestLeaves(own)...))
-		f.Suspects = distinct(f.Suspects)
+	for _, cause := range g.causes.heaviestFirst() {
+		own := g.byCause[cause]
+		f := describe(cause, own.cases.heaviestFirst())
+		var leaves tally[string]
+		for _, id := range own.leaves.keys {
+			leaves.add(a.label(id), own.leaves.shares[id])
+		}
+		f.Samples, f.Share, f.Suspects = own.samples, own.share, distinct(f.Suspects)
+		f.Functions = distinct(append(f.Functions, leaves.heaviestFirst()[:min(len(leaves.keys), maxLeaves)]...))
 		findings = append(findings, f)
 	}
 	if len(findings) > maxGroups+1 {
 		findings = append(findings[:maxGroups], a.merge(findings[maxGroups:]))
 	}
 	return findings
-}
-
-func (a *auditor) heaviestLeaves(g *group) []string {
-	byName := map[string]float64{}
-	for _, id := range slices.Sorted(maps.Keys(g.leaves)) {
-		byName[a.label(id)] += g.leaves[id]
-	}
-	names := slices.SortedFunc(maps.Keys(byName), func(x, y string) int {
-		return cmp.Or(cmp.Compare(byName[y], byName[x]), cmp.Compare(x, y))
-	})
-	return names[:min(len(names), maxLeaves)]
 }
 
 func (a *auditor) merge(light []report.Finding) report.Finding {

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 
 	"trueflame/internal/core/calls"
 	"trueflame/internal/core/report"
@@ -27,18 +26,13 @@ type rootChecker struct {
 	*auditor
 	byName map[string]*root
 	// at has an entry for each location at which a stack starts.
-	at              []*root
-	deepest         int
-	sampledBySignal bool
-	// unreliable marks the locations past which Go's unwinder may go wrong.
-	unreliable []bool
+	at      []*root
+	deepest int
 }
 
 func (a *auditor) roots() ([]report.Finding, error) {
 	p := a.profile
 	r := &rootChecker{auditor: a, byName: map[string]*root{}, at: make([]*root, p.Locations.Len())}
-	r.sampledBySignal = p.PeriodType.Type == "cpu" || slices.ContainsFunc(p.SampleTypes, func(t table.ValueType) bool { return t.Type == "cpu" })
-	r.markUnreliable()
 	for _, pass := range []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole} {
 		if err := calls.EachStack(a.job, stage, p, pass); err != nil {
 			return nil, err
@@ -56,20 +50,6 @@ func (r *rootChecker) unwoundByGo(stack []table.LocationID) bool {
 	return (language == goSource || language == goAssembly) && format != table.FormatPerfData && format != table.FormatPerfScript
 }
 
-// markUnreliable marks Go assembly, except where its code shows the unwind table to be right.
-func (r *rootChecker) markUnreliable() {
-	r.unreliable = make([]bool, len(r.language))
-	for i, language := range r.language {
-		id := table.LocationID(i)
-		r.unreliable[i] = language == goAssembly && !r.legitimate(id)
-		if b := r.bindings.Of(r.profile, id); r.unreliable[i] && b != nil {
-			if f, ok := b.FuncOf(id); ok && f.Go != nil {
-				r.unreliable[i] = b.Astray(id) || f.Go.StopsUnwinding() || b.Program.CheckAssembly(f).Partial
-			}
-		}
-	}
-}
-
 func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {
 	if len(stack) == 0 {
 		return
@@ -85,23 +65,13 @@ func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {
 	r.deepest = max(r.deepest, r.depthOf(stack, r.unwoundByGo(stack)))
 }
 
-// culprit returns the frame nearest the leaf that may have misled Go's unwinder.
-func (r *rootChecker) culprit(stack []table.LocationID) (table.LocationID, bool) {
-	for _, id := range stack {
-		if r.unreliable[id] && r.sampledBySignal {
-			return id, true
-		}
-	}
-	return 0, false
-}
-
 // noteWhole finds the entries of goroutines. Any function can be one, however
 // often it is also called; but Go unwinds compiled code exactly.
 func (r *rootChecker) noteWhole(_ table.SampleID, stack []table.LocationID) {
 	if len(stack) == 0 || !r.unwoundByGo(stack) || r.at[stack[len(stack)-1]].whole {
 		return
 	}
-	if _, doubtful := r.culprit(stack); !doubtful && !r.nearLimit(r.depthOf(stack, true), true) {
+	if r.culpritIn(stack) == (culprit{}) && !r.nearLimit(r.depthOf(stack, true), true) {
 		r.at[stack[len(stack)-1]].whole = true
 	}
 }
@@ -116,13 +86,15 @@ func (r *rootChecker) findCallers() error {
 			own.caller = caller
 		}
 	}
-	seen := make([]bool, len(r.at))
+	settled := make([]bool, len(r.at))
 	for _, e := range r.graph.Edges {
-		if !seen[e.Callee] && r.byName[r.label(e.Callee)] != nil {
-			note(r.label(e.Callee), r.label(e.Caller))
+		// The caller recorded for an unreliable frame, or outside all mappings, proves nothing.
+		if settled[e.Callee] || r.unreliable[e.Callee] || r.profile.Locations.Mapping[e.Caller] == table.NoMapping {
+			continue
 		}
-		own := r.byName[r.label(e.Callee)]
-		seen[e.Callee] = own == nil || own.caller != ""
+		callee := r.label(e.Callee)
+		note(callee, r.label(e.Caller))
+		settled[e.Callee] = r.byName[callee] == nil || r.byName[callee].caller != ""
 	}
 	for id := range r.at {
 		chain := symbols.Chain(table.LocationID(id))
@@ -157,15 +129,15 @@ func (r *rootChecker) findCallersInCode(b *calls.Binding) error {
 	return err
 }
 
-// truncation is the cause that groups truncated stacks. culprit is empty if none is known.
+// truncation is the cause of truncated stacks: a culprit if one is known, or else their root.
 type truncation struct {
-	root    *root
-	culprit string
+	culprit
+	root *root
 }
 
 func (r *rootChecker) judge() ([]report.Finding, error) {
-	var limited groups[bool]
-	var truncated groups[truncation]
+	var limited groups[bool, bool]
+	var truncated groups[truncation, *root]
 	err := calls.EachStack(r.job, stage, r.profile, func(sample table.SampleID, stack []table.LocationID) {
 		if len(stack) == 0 {
 			return
@@ -177,45 +149,49 @@ func (r *rootChecker) judge() ([]report.Finding, error) {
 		if r.nearLimit(r.depthOf(stack, isGo), isGo) {
 			// Go's own count is exact for CPU profiles, and its text profiles end in goexit.
 			if own.caller != "" || own.recursive || isGo && (r.sampledBySignal || r.profile.Producer.LogicalFrames) {
-				limited.add(r.auditor, isGo, sample)
+				limited.add(r.auditor, isGo, true, sample)
 			}
 			return
 		}
-		if cause, ok := r.truncationOf(stack, own, isGo); ok {
-			truncated.add(r.auditor, cause, sample)
+		if r.outermost(own.location).Name == "" || own.caller == "" && !r.isAssembly(own) {
+			return
+		}
+		if !isGo {
+			truncated.add(r.auditor, truncation{root: own}, own, sample)
+		} else if c := r.culpritIn(stack); c != (culprit{}) {
+			truncated.add(r.auditor, truncation{culprit: c}, own, sample)
 		}
 	})
 	return append(truncated.findings(r.auditor, r.describeTruncation), limited.findings(r.auditor, r.describeDepthLimit)...), err
 }
 
-func (r *rootChecker) truncationOf(stack []table.LocationID, own *root, isGo bool) (truncation, bool) {
-	language := r.language[own.location]
-	if r.outermost(own.location).Name == "" || own.caller == "" && language != goAssembly && language != nativeAssembly {
-		return truncation{}, false
-	}
-	if !isGo {
-		return truncation{root: own}, true
-	}
-	culprit, ok := r.culprit(stack)
-	return truncation{root: own, culprit: r.label(culprit)}, ok
+func (r *rootChecker) isAssembly(own *root) bool {
+	return r.language[own.location] == goAssembly || r.language[own.location] == nativeAssembly
 }
 
-func (r *rootChecker) describeTruncation(t truncation) report.Finding {
-	reason := "which is assembly and cannot start a stack"
-	if t.root.caller != "" {
-		reason = "which is called by " + t.root.caller + " and does not start a stack"
+func (r *rootChecker) describeTruncation(t truncation, roots []*root) report.Finding {
+	first := roots[0]
+	where := first.name + ", which is assembly and cannot start a stack"
+	if first.caller != "" {
+		where = first.name + ", though " + first.caller + " calls it"
 	}
-	f := newFinding(report.TruncatedStack, fmt.Sprintf("Stacks stop at %s, %s. Their outer callers are missing.", t.root.name, reason),
+	which := "Stacks"
+	if t.name != "" && t.name != first.name {
+		which += " through " + t.name
+	}
+	message := which + " stop at " + where + ". Their outer callers are missing."
+	if len(roots) > 1 {
+		message += fmt.Sprintf(" They stop at %d functions in all.", len(roots))
+	}
+	f := newFinding(report.TruncatedStack, message,
 		"The unwinder could not get past this function. Build it with unwind tables (-fasynchronous-unwind-tables) and frame pointers "+
 			"(-fno-omit-frame-pointer); in assembly, describe each change of the stack pointer with .cfi directives.")
-	f.Functions, f.Suspects = []string{t.root.name}, []string{t.root.name}
-	if t.culprit == "" {
-		return f
+	if t.name != "" {
+		f.Advice, f.Suspects = t.advice(), []string{t.name}
 	}
-	if t.culprit != t.root.name {
-		f.Message = fmt.Sprintf("Stacks through %s stop at %s, %s. Their outer callers are missing.", t.culprit, t.root.name, reason)
+	for _, own := range roots {
+		f.Suspects = append(f.Suspects, own.name)
 	}
-	f.Functions, f.Suspects = append(f.Functions, t.culprit), append(f.Suspects, t.culprit)
-	f.Advice = t.culprit + " is assembly, and probably moves SP without its unwind table recording it. " + unwindAdvice
+	f.Functions = append(f.Functions, f.Suspects[:min(len(f.Suspects), maxLeaves)]...)
 	return f
 }

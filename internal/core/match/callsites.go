@@ -6,6 +6,7 @@ import (
 
 	"trueflame/internal/core/calls"
 	"trueflame/internal/core/report"
+	"trueflame/internal/core/symbolize"
 	"trueflame/internal/core/table"
 	"trueflame/internal/elf"
 )
@@ -72,13 +73,13 @@ func (t *trial) noteCallSites(broken []table.LocationID, exempt int) {
 		first := t.binding.Return(broken[0])
 		where := ""
 		if f, ok := t.binding.Program.FuncAt(first - 1); ok {
-			where = fmt.Sprintf(" (%s+%#x)", f.Name, first-f.Start)
+			where = fmt.Sprintf(" (%s+%#x)", symbolize.Demangle(f.Name), first-f.Start)
 		}
 		outcome := report.Fails
 		if t.sameID && !t.outweighsID() {
 			outcome = report.Silent
 		}
-		t.note(checkCalls, outcome, "%d of %s follow no call instruction in this file, such as %#x%s.", t.broken, plural(all, "caller address"), first, where)
+		t.note(checkCalls, outcome, "In this file no call instruction precedes %d of %s, such as %#x%s.", t.broken, plural(all, "caller address"), first, where)
 	}
 }
 
@@ -87,7 +88,7 @@ func (t *trial) noteCallSites(broken []table.LocationID, exempt int) {
 // and Go reads the ID from the disk, where a newer build may have replaced the running one.
 func (t *trial) outweighsID() bool {
 	all := t.confirmed + t.broken
-	return 2*t.broken > all || t.binding.Program.Go != nil && t.matcher.Profile.Format == table.FormatProto && t.broken >= 3 && 20*t.broken >= all
+	return 2*t.broken > all || t.binding.Program.Go != nil && t.matcher.Profile.Format == table.FormatProto && t.broken >= minAgainstID && 20*t.broken >= all
 }
 
 // chooseReturnOffset finds what was subtracted from return addresses where the

@@ -17,7 +17,10 @@ import (
 // single addresses; there it takes most of them.
 func (t *trial) checkNames() error {
 	p := t.matcher.Profile
-	named := func(id table.LocationID) bool { return len(p.Symbols.Chain(id)) > 0 }
+	named := func(id table.LocationID) bool {
+		chain := p.Symbols.Chain(id)
+		return len(chain) > 0 && p.Symbols.Functions[chain[0].Function].Name != ""
+	}
 	if !p.Producer.ExactNames || !slices.ContainsFunc(t.module.Locations, named) {
 		t.note(checkNames, report.Silent, "The profile recorded no names from this file's tables.")
 		return nil
@@ -38,6 +41,9 @@ func (t *trial) checkNames() error {
 			t.namesAgreeing++
 			continue
 		}
+		if next, _ := t.binding.Program.FuncAt(t.binding.Link(id) + 1); isGo && next.Start == t.binding.Link(id)+1 {
+			continue // the runtime took a function's entry for a return address, and read that function's tables
+		}
 		if differing++; example == "" {
 			example = fmt.Sprintf("At %#x the profile has %s, but this file has %s.",
 				t.binding.Link(id), atLine(function.Name, frame.Line), atLine(chains[i][0].Name, chains[i][0].Line))
@@ -49,7 +55,7 @@ func (t *trial) checkNames() error {
 		t.note(checkNames, report.Silent, "This file has no names for the addresses that the profile names.")
 	case differing == 0:
 		t.note(checkNames, report.Holds, "It gives the recorded name and line for all %s.", plural(all, "named address"))
-	case proven || 2*differing > all:
+	case proven && (!t.sameID || differing >= minAgainstID) || 2*differing > all:
 		t.note(checkNames, report.Fails, "It gives another name or line for %d of %s. %s", differing, plural(all, "named address"), example)
 	default:
 		t.namesAgreeing = 0

@@ -27,6 +27,8 @@ const (
 	ample = 10
 	// some is how many must fit before a file's code counts for more than its name.
 	some = 2
+	// minAgainstID is how many addresses must contradict an equal build ID.
+	minAgainstID = 3
 )
 
 // trial is one file tried against one module.

@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
-
-	"trueflame/internal/core/table"
 )
 
 // maxNameLength is a power of two. A short symbol can demangle to gigabytes.
@@ -14,8 +12,6 @@ const maxNameLength = 12
 func isMangled(name string) bool {
 	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
 }
-
-func needsDemangling(f table.Function) bool { return isMangled(f.Name) }
 
 // Demangle returns the readable form of a symbol. Parameters are kept, since
 // without them overloads would merge.

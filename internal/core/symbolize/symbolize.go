@@ -28,7 +28,7 @@ func (s *Symbolizer) Name(job *platform.Job, p *table.Profile, bindings calls.Bi
 	if err != nil {
 		return nil, err
 	}
-	if found == nil && !slices.ContainsFunc(p.Symbols.Functions, needsDemangling) {
+	if found == nil && !slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return isMangled(f.Name) || f.Name == "" }) {
 		return p, nil
 	}
 	n := &naming{Symbolizer: s, profile: p, recorded: make([]table.FunctionID, len(p.Symbols.Functions))}
@@ -40,10 +40,11 @@ func (s *Symbolizer) Name(job *platform.Job, p *table.Profile, bindings calls.Bi
 			}
 		}
 		id := table.LocationID(i)
-		if expanded[i] = found != nil && improves(p, p.Symbols.Chain(id), found[i]); expanded[i] {
+		recorded := recordedChain(p, id)
+		if expanded[i] = found != nil && improves(p, recorded, found[i]); expanded[i] {
 			n.addFound(found[i])
 		} else {
-			n.addRecorded(p.Symbols.Chain(id))
+			n.addRecorded(recorded)
 		}
 		n.builder.AddChain()
 	}
@@ -78,6 +79,16 @@ func chainsOf(job *platform.Job, p *table.Profile, bindings calls.Bindings) ([][
 	return found, nil
 }
 
+// recordedChain returns a location's frames, or none if its function has no name.
+// Go writes such frames for addresses that its unwinder took from a broken stack.
+func recordedChain(p *table.Profile, id table.LocationID) []table.Frame {
+	chain := p.Symbols.Chain(id)
+	if slices.ContainsFunc(chain, func(f table.Frame) bool { return p.Symbols.Functions[f.Function].Name == "" }) {
+		return nil
+	}
+	return chain
+}
+
 // improves tells whether a file's chain is better than the recorded one. Go's own
 // names are kept, since its runtime knows which wrappers to leave out.
 func improves(p *table.Profile, recorded []table.Frame, found []elf.Frame) bool {
@@ -98,7 +109,7 @@ func (n *naming) addRecorded(chain []table.Frame) {
 	for _, frame := range chain {
 		if n.recorded[frame.Function] == 0 {
 			function := n.profile.Symbols.Functions[frame.Function]
-			if needsDemangling(function) {
+			if isMangled(function.Name) {
 				function.SystemName, function.Name = function.Name, n.demangle(function.Name)
 			}
 			n.recorded[frame.Function] = n.builder.Intern(function) + 1
