@@ -31,7 +31,7 @@ func compile(t *testing.T, id string) string {
 	need(t, "gcc")
 	app := filepath.Join(t.TempDir(), "app")
 	gcc := exec.Command("gcc", "-g", "-no-pie", "-Wl,--build-id=0x"+id, "-x", "c", "-o", app, "-")
-	gcc.Stdin = strings.NewReader("int hot(int n) { return n * 3; }\nint main(int n, char **v) { return hot(n); }\n")
+	gcc.Stdin = strings.NewReader("int hot(int n) { return n * 3; }\nint main(void) { return 0; }\n")
 	if output, err := gcc.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -1,3 +1,36 @@
-export function ShareControls(): null {
-  return null;
+import "../../static/share.css";
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { Icon } from "../components/Icon";
+import { lazy } from "../components/lazy";
+import { MenuButton, type MenuItem } from "../components/Menu";
+import { showError } from "../state/errors";
+import { formats } from "./formats";
+
+const ShareDialog = lazy(async () => (await import("./ShareDialog")).ShareDialog);
+
+function exportItems(): MenuItem[] {
+  return formats.map((format) => ({
+    label: format.label,
+    hint: format.hint,
+    run: () => import("./exports").then(({ download }) => download(format), showError),
+  }));
+}
+
+export function ShareControls(): JSX.Element {
+  const open = useSignal(false);
+  const setOpen = (value: boolean) => (): void => {
+    open.value = value;
+  };
+  return (
+    <>
+      <MenuButton items={exportItems}>
+        Export <Icon name="down" />
+      </MenuButton>
+      <button type="button" class="button primary" aria-haspopup="dialog" onClick={setOpen(true)}>
+        Share
+      </button>
+      {open.value && <ShareDialog onClose={setOpen(false)} />}
+    </>
+  );
 }

@@ -1,7 +1,10 @@
-export function exportAs(format: string): Promise<Blob> {
-  return Promise.reject(new Error(`${format} cannot be exported yet`));
+// What window.trueflame offers of sharing. The code is loaded when first used.
+
+export async function exportAs(format: string): Promise<Blob> {
+  return (await import("./exports")).exportBlob(format);
 }
 
-export function link(): Promise<string> {
-  return Promise.reject(new Error("links cannot be made yet"));
+export async function link(): Promise<string> {
+  const { makeLink, defaultChoices } = await import("./links");
+  return (await makeLink(defaultChoices)).url;
 }

@@ -34,10 +34,14 @@ async function activate(): Promise<void> {
   await service.clients.claim();
 }
 
+/** Milliseconds after which a silent network counts as none. */
+const patience = 4000;
+
 /** The page comes from the host while it is reachable, so that an update shows on the next load. */
 async function freshOrCached(request: Request, url: string): Promise<Response> {
-  const fresh = await fetch(request).catch(() => Response.error());
-  if (fresh.ok || fresh.type === "opaqueredirect") return fresh;
+  const fresh = fetch(request).catch(() => Response.error());
+  const prompt = await Promise.race([fresh, new Promise<undefined>((resolve) => setTimeout(resolve, patience))]);
+  if (prompt?.ok || prompt?.type === "opaqueredirect") return prompt;
   return (await caches.match(url, { cacheName })) ?? fresh;
 }
 

@@ -1,0 +1,218 @@
+import { useSignal } from "@preact/signals";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { Segments } from "../components/Choices";
+import { Dialog } from "../components/Dialog";
+import { Icon } from "../components/Icon";
+import { version } from "../site/assets";
+import { messageOf } from "../state/errors";
+import { count, percent, plural } from "../state/format";
+import { download } from "./exports";
+import { htmlFormat } from "./formats";
+import { canPin, defaultChoices, type LinkChoices, makeLink, siteIsLocal } from "./links";
+import type { Contents, Link } from "./requests";
+
+const lengthUses: Record<number, string> = {
+  65000: "Fits a GitHub comment",
+  8000: "For mail and issue trackers",
+  2000: "For chat messages",
+};
+
+const partLabels: Record<keyof Contents, string> = {
+  lines: "Line numbers",
+  paths: "File paths and the profile's comments",
+  labels: "Labels",
+};
+
+function Option(props: {
+  checked: boolean;
+  locked?: string;
+  onChange: (on: boolean) => void;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        disabled={!!props.locked}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.children}
+      {props.locked && <span class="muted">({props.locked})</span>}
+    </label>
+  );
+}
+
+function Warning({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    <div class="callout">
+      <Icon name="warning" />
+      <p>{children}</p>
+    </div>
+  );
+}
+
+function Options({
+  choices,
+  link,
+  choose,
+}: {
+  choices: LinkChoices;
+  link?: Link;
+  choose: (patch: Partial<LinkChoices>) => void;
+}): JSX.Element {
+  const lockOf = (part: keyof Contents): string | undefined => {
+    if (link && !link.available[part]) return "the profile has none";
+    return link?.needed[part] ? "this view needs them" : undefined;
+  };
+  return (
+    <div class="share-options">
+      <span class="muted">At most</span>
+      <div class="row">
+        <Segments
+          label="Most characters"
+          choices={[65000, 8000, 2000].map((length) => ({ value: String(length), label: count(length) }))}
+          value={String(choices.maxLength)}
+          onChange={(length) => choose({ maxLength: Number(length) })}
+        />
+        <span class="muted">{lengthUses[choices.maxLength]}</span>
+      </div>
+      <span class="muted">Also include</span>
+      <div>
+        {(["lines", "paths", "labels"] as const).map((part) => (
+          <Option
+            key={part}
+            checked={link?.available[part] !== false && (choices[part] || !!link?.needed[part])}
+            locked={lockOf(part)}
+            onChange={(on) => choose({ [part]: on })}
+          >
+            {partLabels[part]}
+          </Option>
+        ))}
+      </div>
+      {canPin && (
+        <>
+          <span class="muted">Viewer</span>
+          <Option checked={choices.pinned} onChange={(pinned) => choose({ pinned })}>
+            Pin to this version, {version}
+          </Option>
+        </>
+      )}
+    </div>
+  );
+}
+
+function Disclosure({ link, choices }: { link: Link; choices: LinkChoices }): JSX.Element {
+  const parts = { lines: "line numbers", paths: "file paths, comments", labels: "labels" };
+  const extras = (["lines", "paths", "labels"] as const).filter(
+    (p) => link.available[p] && (choices[p] || link.needed[p]),
+  );
+  return (
+    <p class="muted">
+      <Icon name="lock" /> Whoever has the link can read the names of {plural(link.functions, "function")}, their stacks
+      and values, {extras.map((part) => `${parts[part]}, `)}the time of recording, the files' names and build IDs, and
+      the checks' results. It holds no source code and no binary, and nothing is uploaded.
+    </p>
+  );
+}
+
+export function ShareDialog({ onClose }: { onClose: () => void }): JSX.Element {
+  const choices = useSignal(defaultChoices);
+  const made = useSignal<{ choices: LinkChoices; link: Link } | null>(null);
+  const problem = useSignal("");
+  const copied = useSignal("");
+  const copy = (url: string): Promise<void> =>
+    navigator.clipboard.writeText(url).then(() => {
+      copied.value = url;
+    });
+
+  useEffect(() => {
+    const abort = new AbortController();
+    const asked = choices.value;
+    problem.value = "";
+    makeLink(asked, abort.signal).then(
+      async (link) => {
+        if (abort.signal.aborted) return;
+        made.value = { choices: asked, link };
+        // A browser may refuse this long after the click; the Copy button remains.
+        if (asked === defaultChoices && navigator.clipboard) await copy(link.url).catch(() => {});
+      },
+      (error) => {
+        if (!abort.signal.aborted) problem.value = messageOf(error);
+      },
+    );
+    return () => abort.abort();
+  }, [choices.value]);
+
+  const link = made.value?.link;
+  const url = made.value?.choices === choices.value ? made.value.link.url : "";
+  const copyOnClick = async (): Promise<void> => {
+    try {
+      await copy(url);
+    } catch {
+      problem.value = "The browser did not allow copying. Select the link and copy it yourself.";
+    }
+  };
+  const saveFile = (): void => {
+    onClose();
+    void download(htmlFormat);
+  };
+  return (
+    <Dialog title="Share this view" onClose={onClose}>
+      <div class="share-link">
+        <input
+          type="text"
+          class="mono"
+          readOnly
+          aria-label="Link"
+          value={url}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+        <button type="button" class="button primary" disabled={!url} onClick={copyOnClick}>
+          Copy link
+        </button>
+        <p class="muted" role="status">
+          {url
+            ? `${plural(url.length, "character")}${link?.folded ? "" : ", with every stack"}. `
+            : !problem.value && "Making the link…"}
+          {url && copied.value === url && <strong class="copied">Copied.</strong>}
+        </p>
+      </div>
+      <Options
+        choices={choices.value}
+        link={link}
+        choose={(patch) => {
+          choices.value = { ...choices.value, ...patch };
+        }}
+      />
+      {made.value && <Disclosure {...made.value} />}
+      {problem.value && (
+        <p class="callout bad" role="alert">
+          {problem.value}
+        </p>
+      )}
+      {link?.folded && !problem.value && (
+        <Warning>
+          To fit, the lightest stacks end early, in <code>[other]</code>: {percent(link.foldedShare)} of the weight.
+          Totals stay exact, and the recipient is told.
+        </Warning>
+      )}
+      {link?.shortened && !problem.value && (
+        <Warning>To fit, details of the checks are left out. The verdicts are kept.</Warning>
+      )}
+      {siteIsLocal && (
+        <Warning>
+          <strong>Others cannot open this link</strong>, because it points to this computer. Send the HTML file instead,
+          or build trueflame with <code>SITE_URL</code> set to a public copy.
+        </Warning>
+      )}
+      <div class="row share-file">
+        <span class="grow muted">Or one file that opens offline, with every stack, line, path and label.</span>
+        <button type="button" class="button" onClick={saveFile}>
+          Save HTML file
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,50 @@
+import { fetchCore, viewerTemplate } from "../site/assets";
+import { showError } from "../state/errors";
+import { baseName } from "../state/format";
+import { shownProfiles } from "../state/open";
+import { view } from "../state/view";
+import { audited, profiles } from "../state/workspace";
+import { type Format, formats } from "./formats";
+import { callVisibly } from "./requests";
+
+async function gzippedCore(): Promise<Blob> {
+  return new Response((await fetchCore()).body?.pipeThrough(new CompressionStream("gzip"))).blob();
+}
+
+/** Browsers refuse a canvas much taller than this. */
+const maxCanvasHeight = 16_000;
+
+/** Drawing the SVG export keeps its title, legend and caveats in the picture. */
+async function rasterized(svg: Blob): Promise<Blob> {
+  const image = new Image();
+  image.src = URL.createObjectURL(svg);
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  const scale = Math.min(2, maxCanvasHeight / image.height);
+  const canvas = new OffscreenCanvas(image.width * scale, image.height * scale);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.convertToBlob({ type: "image/png" });
+}
+
+export async function exportBlob(id: string): Promise<Blob> {
+  const format = formats.find((f) => f.id === id);
+  if (!format) throw new Error(`There is no format "${id}". Use ${formats.map((f) => f.id).join(", ")}.`);
+  if (id === "png") return rasterized(await exportBlob("svg"));
+  await audited();
+  const [template, core] = id === "html" ? await Promise.all([viewerTemplate(), gzippedCore()]) : [];
+  const files = core && [{ name: "core", blob: core }];
+  const { bytes } = await callVisibly("Exporting", "export", { view: view.value, format: id, template }, files);
+  return new Blob([bytes], { type: format.type });
+}
+
+export async function download(format: Format): Promise<void> {
+  try {
+    const name = profiles.value.find((p) => p.id === shownProfiles()[0])?.name ?? "profile";
+    const anchor = document.createElement("a");
+    anchor.download = baseName(name).replace(/(\.(pb|gz|pprof|prof|out|txt|data))+$/, "") + format.extension;
+    anchor.href = URL.createObjectURL(await exportBlob(format.id));
+    anchor.click();
+    setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+  } catch (error) {
+    showError(error);
+  }
+}
