@@ -1,10 +1,7 @@
 package read
 
 import (
-	"bufio"
 	"compress/bzip2"
-	"compress/gzip"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -17,16 +14,10 @@ import (
 
 	"trueflame/internal/core/read/build"
 	"trueflame/internal/core/read/lines"
-	"trueflame/internal/platform"
+	"trueflame/internal/core/read/pprof"
 )
 
-const (
-	maxLayers = 4
-	// bestRatio is the most that deflate can compress.
-	bestRatio = 1032
-	// smallMember is the size below which a member is inflated here, since each call of the host has a fixed cost.
-	smallMember = 1 << 18
-)
+const maxLayers = 4
 
 type compression struct {
 	name, magic, ending string
@@ -59,140 +50,26 @@ func (o *opener) decompress(c content, with *compression, head []byte) ([]Item, 
 		return nil, broken(with.name+" stream", err)
 	}
 	defer func() { _ = stream.Close() }()
+	inside := content{name: c.name, fileName: c.fileName, size: size, archives: c.archives, layers: c.layers + 1}
 	if strings.EqualFold(path.Ext(c.fileName), with.ending) {
-		c.fileName = c.fileName[:len(c.fileName)-len(with.ending)]
+		inside.fileName = c.fileName[:len(c.fileName)-len(with.ending)]
 	}
-	c.file, c.size, c.exceeds = nil, size, nil
 	if fast, ok := stream.(*hostGzip); ok {
-		c.exceeds = fast.exceeds
+		inside.exceeds = fast.exceeds
 	}
-	c.stream = &meter{opener: o, src: stream, size: size, leads: c.archives == 0, compression: with.name}
-	c.layers++
-	items, err := o.recognise(c)
+	inside.stream = &meter{opener: o, src: stream, size: size, leads: c.archives == 0, compression: with.name}
+	items, err := o.recognise(inside)
+	if errors.Is(err, pprof.ErrJoined) && with.magic == lines.GzipMagic && c.file != nil && !c.joined {
+		c.joined = true
+		return o.recognise(c)
+	}
 	if err == nil { // the checksum comes last
-		_, err = io.Copy(io.Discard, c.stream)
+		_, err = io.Copy(io.Discard, inside.stream)
 	}
-	return items, err
-}
-
-func (o *opener) gunzip(c content, _ []byte) (io.ReadCloser, int64, error) {
-	if c.size < smallMember && (c.file == nil || c.archives > 0) {
-		members, err := newGzipMembers(c.stream)
-		return members, 0, err
-	}
-	file, err := o.spill(c)
-	if err != nil {
-		return nil, 0, err
-	}
-	fast, err := o.job.Host.Inflate(o.job.Context, platform.Gzip, file.Section(0, file.Size))
-	if err != nil {
-		return nil, 0, err
-	}
-	return &hostGzip{ReadCloser: fast, opener: o, file: file}, gzipSize(file), nil
-}
-
-// gzipSize returns the size that a gzip file states at its end, if deflate can reach it.
-func gzipSize(file platform.File) int64 {
-	var tail [4]byte
-	if _, err := io.ReadFull(file.Section(max(0, file.Size-4), 4), tail[:]); err != nil {
-		return 0
-	}
-	if size := int64(binary.LittleEndian.Uint32(tail[:])); size <= file.Size*bestRatio {
-		return size
-	}
-	return 0
-}
-
-// hostGzip reads through the host, which is fast but fails on bytes after the
-// last member just as on truncation. Then gzipMembers tells the two apart.
-type hostGzip struct {
-	io.ReadCloser
-	*opener
-	file platform.File
-	read int64
-	slow io.Reader
-}
-
-func (g *hostGzip) Read(b []byte) (int, error) {
-	if g.slow != nil {
-		return g.slow.Read(b)
-	}
-	n, err := g.ReadCloser.Read(b)
-	if g.read += int64(n); err == nil || errors.Is(err, io.EOF) {
-		return n, err
-	}
-	if g.slow, err = newGzipMembers(&meter{opener: g.opener, src: g.file.Section(0, g.file.Size)}); err != nil {
-		return n, err
-	}
-	if _, err = io.CopyN(io.Discard, g.slow, g.read); errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
-}
-
-func (g *hostGzip) exceeds(limit int64) bool {
-	if g.file.Size*bestRatio <= limit {
-		return false
-	}
-	again, err := g.job.Host.Inflate(g.job.Context, platform.Gzip, g.file.Section(0, g.file.Size))
-	if err != nil {
-		return false
-	}
-	defer func() { _ = again.Close() }()
-	// Any error is met again by the decoder's own stream.
-	counted := &meter{opener: g.opener, src: again}
-	for buffer := make([]byte, 1<<18); counted.read <= limit && counted.err == nil; {
-		_, _ = counted.Read(buffer)
-	}
-	return counted.read > limit
-}
-
-// gzipMembers inflates one member after another, and like gzip(1) ignores what follows the last.
-type gzipMembers struct {
-	*gzip.Reader
-	src *bufio.Reader
-}
-
-func newGzipMembers(src io.Reader) (*gzipMembers, error) {
-	buffered := bufio.NewReaderSize(src, headSize)
-	member, err := gzip.NewReader(buffered)
 	if err != nil {
 		return nil, err
 	}
-	member.Multistream(false)
-	return &gzipMembers{Reader: member, src: buffered}, nil
-}
-
-func (g *gzipMembers) Read(b []byte) (int, error) {
-	for {
-		n, err := g.Reader.Read(b)
-		if !errors.Is(err, io.EOF) {
-			return n, err
-		}
-		if n > 0 {
-			return n, nil
-		}
-		if err := g.nextMember(); err != nil {
-			return 0, err
-		}
-	}
-}
-
-func (g *gzipMembers) nextMember() error {
-	next, err := g.src.Peek(1)
-	for err == nil && (next[0] == '\n' || next[0] == '\r') {
-		_, _ = g.src.Discard(1)
-		next, err = g.src.Peek(1)
-	}
-	if err != nil {
-		return err
-	}
-	if next[0] != 0x1f {
-		return io.EOF
-	}
-	err = g.Reset(g.src)
-	g.Multistream(false)
-	return err
+	return o.withTrailing(c, items, stream)
 }
 
 func unzstd(_ *opener, c content, head []byte) (io.ReadCloser, int64, error) {

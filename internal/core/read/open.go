@@ -50,6 +50,8 @@ type content struct {
 	stream io.Reader
 	// size is a mere hint, or 0, once the content has been decompressed.
 	size int64
+	// joined is set once the members of a gzip stream have turned out to be a profile each.
+	joined bool
 	// exceeds, if set, quickly tells whether a stream has more than limit bytes.
 	exceeds func(limit int64) bool
 	// archives and layers count the archives and the compressions around the content.
@@ -61,9 +63,6 @@ func (o *opener) open(c content) []Item {
 	items, err := o.recognise(c)
 	if o.fatal != nil {
 		err = o.fatal
-	}
-	if errors.Is(err, build.ErrOtherFormat) {
-		err = errUnknown
 	}
 	if err != nil {
 		return []Item{{Name: c.name, Kind: report.KindRefused, Err: err}}
@@ -84,7 +83,7 @@ func (o *opener) recognise(c content) ([]Item, error) {
 		c.stream = &meter{opener: o, src: c.file.Section(0, c.size), size: c.size, leads: c.archives == 0}
 	}
 	peek := headSize
-	if c.layers == 0 { // an archive may have very many small members
+	if c.layers == 0 && c.size > 0 { // an archive may have very many small members
 		peek = int(min(c.size+1, headSize))
 	}
 	src := bufio.NewReaderSize(c.stream, peek)

@@ -79,7 +79,9 @@ func (o *opener) v8Profile(in *lines.Reader, start int) ([]*table.Profile, error
 		return nil, err
 	}
 	profiles, err := o.one(v8.Decode(in))
-	if err == nil {
+	if errors.Is(err, build.ErrOtherFormat) {
+		return nil, errUnknown
+	} else if err == nil {
 		_, err = io.Copy(io.Discard, in)
 	}
 	return profiles, err
@@ -127,7 +129,7 @@ func (o *opener) headedProfiles(in *lines.Reader) ([]*table.Profile, error) {
 			decode = goroutines.Decode
 		case legacy.IsHeader(in.Line()):
 		case passed > maxPreamble && len(profiles) == 0:
-			return nil, build.ErrOtherFormat
+			return nil, errUnknown
 		default:
 			continue
 		}

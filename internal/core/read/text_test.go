@@ -163,3 +163,18 @@ func TestSeveralTextProfilesInOneFile(t *testing.T) {
 		wantLines(t, spell(profiles[i]), spell(openProfile(t, part))...)
 	}
 }
+
+func TestProfilesAfterAGzippedOne(t *testing.T) {
+	proto, folded := gzipped([]byte(smallProto())), []byte("a;b 1\n")
+	for want, data := range map[string][]byte{
+		"main;work 7, main;work 7, main;work 7": slices.Concat(proto, proto, []byte("\n"), proto),
+		"main;work 7, a;b 1, main;work 7":       slices.Concat(proto, folded, proto),
+	} {
+		var got []string
+		for _, p := range openItems(t, "appended", data)[0].Profiles {
+			got = append(got, draw(p)...)
+		}
+		wantLines(t, []string{strings.Join(got, ", ")}, want)
+	}
+	wantRefusal(t, slices.Concat(proto, proto[:40]), "truncated")
+}

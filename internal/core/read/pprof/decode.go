@@ -16,7 +16,7 @@ import (
 const windowSize = 1 << 18
 
 // ErrJoined reports several profiles written one after another.
-var ErrJoined = errors.New("it holds several pprof profiles joined end to end. Open the files it was made from, or merge them with `go tool pprof -proto`")
+var ErrJoined = errors.New("it seems to hold several pprof profiles joined end to end. Open the files it was made from, or merge them with `go tool pprof -proto`")
 
 // decoder keeps IDs and string indices as recorded until the end, since fields may come in any order.
 type decoder struct {

@@ -1,6 +1,8 @@
 package pprof
 
 import (
+	"fmt"
+
 	"trueflame/internal/core/read/build"
 )
 
@@ -116,7 +118,7 @@ func newIndex(what string, rows int, idOf func(row int) uint64) (index, error) {
 	for row := range rows {
 		id := idOf(row)
 		if _, taken := byID[id]; taken {
-			return index{}, build.Damaged("two %ss have the ID %d, as when profiles are joined end to end", what, id)
+			return index{}, fmt.Errorf("two %ss have the ID %d, so %w", what, id, ErrJoined)
 		}
 		if id == 0 {
 			return index{}, build.Damaged("a %s has no ID", what)
