@@ -2,8 +2,8 @@ package legacy
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"trueflame/internal/core/read/build"
@@ -127,14 +127,9 @@ func assignMappings(p *table.Profile) {
 	for i := range order {
 		order[i] = table.MappingID(i)
 	}
-	slices.SortStableFunc(order, func(a, b table.MappingID) int { return cmp.Compare(p.Mappings[a].Start, p.Mappings[b].Start) })
+	sort.Slice(order, func(i, j int) bool { return p.Mappings[order[i]].Start < p.Mappings[order[j]].Start })
 	for id, address := range p.Locations.Address {
-		above, _ := slices.BinarySearchFunc(order, address, func(m table.MappingID, address uint64) int {
-			if p.Mappings[m].Start <= address {
-				return -1
-			}
-			return 1
-		})
+		above := sort.Search(len(order), func(i int) bool { return p.Mappings[order[i]].Start > address })
 		if above > 0 && address < p.Mappings[order[above-1]].Limit {
 			p.Locations.Mapping[id] = order[above-1]
 		}

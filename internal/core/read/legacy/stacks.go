@@ -15,6 +15,8 @@ type stacks struct {
 	names     symbolTable
 	pathBytes int
 	sawMaps   bool
+	// brokenStack is set where a line had addresses and then something else.
+	brokenStack bool
 	// goText is what the `#` lines have shown so far.
 	goText goText
 }
@@ -31,7 +33,8 @@ func (s *stacks) pushCallers(scan lines.Scanner) bool {
 	for address := uint64(0); scan.Hex(&address); {
 		s.Push(s.At(address-1, table.NoMapping))
 	}
-	return scan.Done()
+	s.brokenStack = !scan.Done()
+	return !s.brokenStack
 }
 
 // readRecords passes each line to record, which tells whether it was one, up
@@ -47,6 +50,8 @@ func (s *stacks) readRecords(in *lines.Reader, record func(scan lines.Scanner) b
 				return in.Bad("a frame")
 			}
 		case record(scan):
+		case s.brokenStack:
+			return in.Bad("a record of this profile")
 		case isMapsTitle(in.Line()):
 			s.sawMaps = true
 			return s.readMaps(in)

@@ -2,11 +2,10 @@ package perf
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"io"
 	"math"
-	"slices"
+	"sort"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -228,7 +227,10 @@ func (d *data) endRound() error {
 
 func (d *data) flush(until uint64) error {
 	q := &d.queue
-	slices.SortFunc(q.entries, func(a, b queued) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.start, b.start)) })
+	sort.Slice(q.entries, func(i, j int) bool {
+		a, b := &q.entries[i], &q.entries[j]
+		return a.time < b.time || a.time == b.time && a.start < b.start
+	})
 	kept, keptBytes := q.entries[:0], q.spare[:0]
 	for i, e := range q.entries {
 		body := q.bytes[e.start:e.end]
