@@ -54,11 +54,14 @@ function binaryItems(): Item[] {
   ];
 }
 
+const anyAccepted = (): boolean => binaries.value.some((b) => b.verdict === "verified" || b.verdict === "consistent");
+
 function stackItem(): Item {
   if (!report.value?.audited) return { icon: "more", tone: "plain", text: "Checking stacks" };
   const faults = findings.value.filter((f) => f.severity !== "info");
   const [worst] = faults.length ? faults.toSorted((a, b) => b.share - a.share) : findings.value.filter((f) => f.key);
-  if (!worst) return { icon: "check", tone: "good", text: "No broken stacks found" };
+  if (!worst && anyAccepted()) return { icon: "check", tone: "good", text: "No broken stacks found" };
+  if (!worst) return { icon: "info", tone: "plain", text: "Not checked against a binary" };
   const more = faults.length > 1 ? `, and ${plural(faults.length - 1, "more finding")}` : "";
   const text = `${findingTitles[worst.kind] ?? worst.kind} in ${percent(worst.share)} of samples${more}`;
   return faults.length ? { icon: "warning", tone: "warn", text } : { icon: "info", tone: "plain", text };
@@ -67,9 +70,9 @@ function stackItem(): Item {
 function items(): Item[] {
   const all = [...binaryItems(), stackItem()];
   const [first, ...others] = wanted.value;
-  if (first) {
+  if (first && first.verdict !== "mismatch") {
     const rest = others.length ? ` and ${others.length} more` : "";
-    const tone = first.unnamedShare > 0.5 ? "warn" : "plain";
+    const tone = first.unnamedShare > 0.5 && !anyAccepted() ? "warn" : "plain";
     all.push({ icon: "plus", tone, text: `Add ${baseName(first.path) || "the binary"}${rest} to name frames` });
   }
   if (notes.value.length)

@@ -39,7 +39,12 @@ export class Connection {
       helper.postMessage({ type: "inflater", port: port1 } satisfies ToWorker, [port1]);
       return port2;
     });
-    for (const worker of this.workers) worker.onerror = (event) => this.die(event.message ?? "its script did not load");
+    for (const worker of this.workers) {
+      worker.onerror = (event) => {
+        event.preventDefault();
+        this.die(event.message ?? "its script did not load");
+      };
+    }
     core.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
     // Starting is request 0, so that a death rejects it like any other.
     this.ready = new Promise((resolve, reject) => this.waiting.set(0, { resolve: () => resolve(), reject }));

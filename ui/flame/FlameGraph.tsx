@@ -3,7 +3,6 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { figuresOf, type Position } from "../core/view";
 import { detail, figuresKey, paintedKey, search } from "../state/answers";
-import { dark } from "../state/theme";
 import { view } from "../state/view";
 import { AriaTree, itemId } from "./AriaTree";
 import type { Box, Boxes } from "./boxes";
@@ -11,7 +10,7 @@ import { acceptPointer, type FlameActions, handleKey } from "./gestures";
 import { Hover } from "./Hover";
 import type { FlameModel } from "./model";
 import { paintFlame, rowHeight, type Scene } from "./painter";
-import { palettes } from "./palette";
+import { palette } from "./palette";
 import { eachFrame, watchSurface } from "./surface";
 
 interface Props {
@@ -45,11 +44,12 @@ function sceneOf(model: FlameModel, selectedBox: Box | undefined): Scene | undef
     ...surface,
     boxes,
     range: model.range.value,
-    palette: dark.value ? palettes.dark : palettes.light,
+    palette: palette.value,
     firstRow: Math.max(model.firstRow, Math.min(...rows)),
     lastRow: Math.max(...rows),
     top: (depth) => model.top(depth),
-    matches: matchesIn(boxes),
+    // The search has usually just found the function whose neighbours are shown, so it must not dim them.
+    matches: model.tree === "main" ? matchesIn(boxes) : undefined,
     selectedFrame: model.tree === "main" ? selectedFrameIn(boxes) : undefined,
     selectedBox,
   };

@@ -1,12 +1,11 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { dark } from "../state/theme";
 import { matchesIn } from "./FlameGraph";
 import { wheelZoomFactor } from "./gestures";
 import type { FlameModel } from "./model";
 import { paintMinimap } from "./painter";
-import { palettes } from "./palette";
+import { palette } from "./palette";
 import { eachFrame, watchSurface } from "./surface";
 
 /** Dragging the window pans, dragging elsewhere picks a range, and the wheel zooms. */
@@ -53,8 +52,7 @@ export function Minimap({ model, moved }: { model: FlameModel; moved: () => void
     const stopPainting = eachFrame(
       () => {
         const boxes = model.overview.value;
-        const palette = dark.value ? palettes.dark : palettes.light;
-        return boxes && ([surface.value, boxes, palette, matchesIn(boxes)] as const);
+        return boxes && ([surface.value, boxes, palette.value, matchesIn(boxes)] as const);
       },
       (scene) => paintMinimap(canvas, ...scene),
     );

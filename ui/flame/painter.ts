@@ -128,7 +128,7 @@ function paintLabels(context: CanvasRenderingContext2D, scene: Scene, labelled: 
       const { index } = placed;
       if ((c.flags[index] & Flag.inlined) !== inlined) continue;
       const [left, top] = [placed.left / ratio, placed.top / ratio];
-      context.fillStyle = c.merged[index] || isDimmed(boxes, index, scene.matches) ? palette.dimText : palette.text;
+      context.fillStyle = palette.inks[isDimmed(boxes, index, scene.matches) ? Shade.dim : shadesOf(boxes)[index]];
       context.fillText(
         labelOf(boxes, index, placed.width / ratio - 2 * labelPadding + 2),
         left + labelPadding,
@@ -165,6 +165,15 @@ function labelOf(boxes: Boxes, index: number, room: number): string {
   return fitName(frame, room);
 }
 
+/** The rows that are at least a fiftieth full. A few deep spikes would otherwise squash the rest. */
+function substantialRows({ columns, rowStart, rows }: Boxes): number {
+  const filled = (depth: number): number =>
+    columns.width.subarray(rowStart[depth], rowStart[depth + 1]).reduce((a, b) => a + b, 0);
+  let depth = 0;
+  while (depth < rows && filled(depth) >= 0.02) depth++;
+  return depth;
+}
+
 /** The whole graph, squeezed. Rows too thin to see are skipped. */
 export function paintMinimap(
   canvas: HTMLCanvasElement,
@@ -176,11 +185,12 @@ export function paintMinimap(
   const context = prepare(canvas, surface, palette);
   const { x, width } = boxes.columns;
   const shades = shadesOf(boxes);
-  const height = Math.max(1, Math.min(Math.round(4 * surface.ratio), Math.floor(canvas.height / boxes.rows)));
-  const lines = Math.min(boxes.rows, Math.floor(canvas.height / height));
+  const rows = substantialRows(boxes);
+  const height = Math.max(1, Math.min(Math.round(4 * surface.ratio), Math.floor(canvas.height / rows)));
+  const lines = Math.min(rows, Math.floor(canvas.height / height));
   const byShade: number[][] = palette.fills.map(() => []);
   for (let line = 0; line < lines; line++) {
-    const depth = Math.floor((line * boxes.rows) / lines);
+    const depth = Math.floor((line * rows) / lines);
     for (let i = boxes.rowStart[depth]; i < boxes.rowStart[depth + 1]; i++) {
       const left = Math.round(x[i] * canvas.width);
       const span = Math.round((x[i] + width[i]) * canvas.width) - left;

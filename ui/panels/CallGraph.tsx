@@ -6,9 +6,9 @@ import { shadeOf } from "../components/Details";
 import { Empty, Loading } from "../components/Empty";
 import { IconButton } from "../components/Icon";
 import { openMenu } from "../components/Menu";
-import { fillOf } from "../components/Swatch";
 import type { Graph } from "../core/requests";
 import { wheelZoomFactor } from "../flame/gestures";
+import { palette } from "../flame/palette";
 import { panelArgs } from "../state/answers";
 import { byline, count, headline } from "../state/format";
 import { useAnswer } from "../state/latest";
@@ -31,7 +31,8 @@ function Node({ node }: { node: PlacedNode }): JSX.Element {
         top: `${y - height / 2}px`,
         width: `${width}px`,
         height: `${height}px`,
-        background: fillOf(shadeOf(frame)),
+        background: palette.value.fills[shadeOf(frame)],
+        color: palette.value.inks[shadeOf(frame)],
       }}
       onClick={() => select(frame.name)}
       onContextMenu={(event) => {
@@ -88,7 +89,7 @@ function Picture({ graph }: { graph: Graph }): JSX.Element {
   useLayoutEffect(() => {
     const scroller = ref.current as HTMLElement;
     // Fitted to the width, but never so small that it cannot be read.
-    scale.value = Math.max(0.7, Math.min(1, scroller.clientWidth / placed.width));
+    scale.value = Math.max(0.8, Math.min(1, scroller.clientWidth / placed.width));
     const frame = requestAnimationFrame(() => {
       const start =
         placed.nodes.find((n) => n.frame.name === view.value.selected) ?? placed.nodes.toSorted((a, b) => a.y - b.y)[0];
@@ -143,8 +144,8 @@ function Picture({ graph }: { graph: Graph }): JSX.Element {
       <div class="bar graph-controls">
         <span class="grow clip muted">
           {graph.omitted
-            ? `${count(graph.omitted)} lighter functions are left out. Dashed calls pass through them.`
-            : "Every function is shown."}
+            ? `${count(graph.omitted)} lighter functions and the lightest calls are left out. Dashed calls are indirect.`
+            : "The lightest calls are left out."}
         </span>
         <Select
           label="Size of the graph"

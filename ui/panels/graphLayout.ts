@@ -29,14 +29,19 @@ export interface PlacedGraph {
 
 const maxLabel = 38;
 
-/** A curve from the first point to the last, pulled towards those between. */
-function curve(points: Point[]): string {
-  const steps = points.slice(1, -1).map((point, i) => {
-    const next = points[i + 2];
-    const end = i + 3 === points.length ? next : { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 };
-    return `Q${point.x},${point.y} ${end.x},${end.y}`;
+/** A curve through dagre's points that leaves and enters its nodes upright. */
+function curve(points: Point[], from: PlacedNode, to: PlacedNode): string {
+  const port = (node: PlacedNode, toward: Point): Point => ({
+    x: node.x + (node.width / 2.5) * Math.tanh((toward.x - node.x) / node.width),
+    y: node.y + (Math.sign(toward.y - node.y) * node.height) / 2,
   });
-  return `M${points[0].x},${points[0].y}${steps.join("")}`;
+  const between = points.slice(1, -1);
+  const path = [port(from, between[0]), ...between, port(to, between[between.length - 1])];
+  const steps = path.slice(1).map(({ x, y }, i) => {
+    const middle = (path[i].y + y) / 2;
+    return `C${path[i].x},${middle} ${x},${middle} ${x},${y}`;
+  });
+  return `M${path[0].x},${path[0].y}${steps.join("")}`;
 }
 
 /** As in pprof, a node's text grows with its self weight and an edge's line with its own. */
@@ -44,11 +49,11 @@ export function placeGraph({ nodes, edges }: Graph): PlacedGraph {
   const mostSelf = Math.max(1, ...nodes.map((node) => sizeOf(node.self)));
   const mostEdge = Math.max(1, ...edges.map((edge) => sizeOf(edge.weight)));
   const dagre = new Dagre();
-  dagre.setGraph({ nodesep: 18, ranksep: 22, edgesep: 10, marginx: 24, marginy: 24 });
+  dagre.setGraph({ nodesep: 14, ranksep: 44, edgesep: 4, marginx: 24, marginy: 24 });
   const sized = nodes.map((frame, i) => {
     const label = frame.short.length > maxLabel ? `…${frame.short.slice(1 - maxLabel)}` : frame.short;
     const fontSize = 12 + 6 * Math.sqrt(sizeOf(frame.self) / mostSelf);
-    const size = { width: Math.max(170, 20 + 0.57 * fontSize * label.length), height: fontSize + 30 };
+    const size = { width: Math.max(176, 20 + 0.57 * fontSize * label.length), height: fontSize + 30 };
     dagre.setNode(String(i), { ...size });
     return { frame, label, fontSize, ...size };
   });
@@ -58,13 +63,20 @@ export function placeGraph({ nodes, edges }: Graph): PlacedGraph {
   }
   layout(dagre);
   const { width = 0, height = 0 } = dagre.graph();
+  const placed = sized.map((node, i) => ({ ...node, x: dagre.node(String(i)).x, y: dagre.node(String(i)).y }));
   return {
     width,
     height,
-    nodes: sized.map((node, i) => ({ ...node, x: dagre.node(String(i)).x, y: dagre.node(String(i)).y })),
+    nodes: placed,
     edges: edges.map((edge) => {
       const { points, x, y } = dagre.edge(String(edge.from), String(edge.to));
-      return { ...edge, x, y, path: curve(points), thickness: 1 + (5 * sizeOf(edge.weight)) / mostEdge };
+      return {
+        ...edge,
+        x,
+        y,
+        path: curve(points, placed[edge.from], placed[edge.to]),
+        thickness: 1 + (5 * sizeOf(edge.weight)) / mostEdge,
+      };
     }),
   };
 }

@@ -34,7 +34,7 @@ export function percent(fraction: number): string {
   if (!fraction || !Number.isFinite(fraction)) return "0%";
   const size = Math.abs(fraction);
   if (fraction > 0 && size < 0.00005) return "<0.01%";
-  return fraction === 1 ? "100%" : `${(100 * fraction).toFixed(size < 0.01 ? 2 : 1)}%`;
+  return Math.abs(fraction - 1) < 1e-9 ? "100%" : `${(100 * fraction).toFixed(size < 0.01 ? 2 : 1)}%`;
 }
 
 export const ofView = (value: number): string => percent(value / Math.abs(summary.value?.total.value ?? 0));

@@ -22,8 +22,12 @@ type Edge struct {
 	Indirect bool `json:"indirect"`
 }
 
-// edgesPerNode bounds the edges beyond each node's heaviest caller, to keep the picture legible.
-const edgesPerNode = 0.75
+// To keep the picture legible, an edge other than a node's heaviest caller must
+// carry this share of that caller's weight, and there are only so many per node.
+const (
+	minEdgeShare = 0.25
+	edgesPerNode = 0.5
+)
 
 // Graph returns at most limit nodes, among them the frame named keep.
 func (q *Query) Graph(limit int, keep string) Graph {
@@ -97,14 +101,17 @@ func (m *edgeMatrix) add(r *row, sites []site) {
 
 func strongest(edges []Edge, nodes int) []Edge {
 	slices.SortStableFunc(edges, func(a, b Edge) int { return cmp.Compare(b.Weight.size(), a.Weight.size()) })
-	kept, called, spare := []Edge{}, make([]bool, nodes), int(edgesPerNode*float64(nodes))
+	kept, heaviest, spare := []Edge{}, make([]float64, nodes), int(edgesPerNode*float64(nodes))
 	for _, e := range edges {
-		if called[e.To] {
-			if spare--; spare < 0 {
-				continue
-			}
+		switch size := float64(e.Weight.size()); {
+		case heaviest[e.To] == 0:
+			heaviest[e.To] = size
+		case spare > 0 && size >= minEdgeShare*heaviest[e.To]:
+			spare--
+		default:
+			continue
 		}
-		kept, called[e.To] = append(kept, e), true
+		kept = append(kept, e)
 	}
 	return kept
 }

@@ -77,6 +77,9 @@ func (f *function) shortNames() (short, shortest string) {
 // scopesOf splits a C++ or Rust name at "::", without its return type, template
 // arguments and parameters. It returns nil for what does not look like one.
 func scopesOf(name string) []string {
+	if strings.Contains(name, " (") && !strings.Contains(name, "::") { // "function (file:line)", as Python's profilers write
+		return nil
+	}
 	name = strings.ReplaceAll(name, "(anonymous namespace)::", "")
 	if inner, ok := strings.CutPrefix(name, "<"); ok { // Rust's <Type as Trait>::method
 		end, method := strings.IndexAny(inner, " <>"), strings.LastIndex(inner, ">::")
@@ -93,6 +96,9 @@ func scopesOf(name string) []string {
 			rest := name[i:]
 			if end := strings.LastIndexByte(rest, '('); end > len("operator") {
 				rest = rest[:end]
+			}
+			if end := strings.IndexByte(rest, '<'); end > len("operator<") {
+				rest = strings.TrimSpace(rest[:end]) // template arguments
 			}
 			scopes := strings.Split(string(plain), "::")
 			scopes[len(scopes)-1] += rest

@@ -76,7 +76,7 @@ func (q *Query) Top(by Column) []Row {
 		if order := cmp.Compare(b.rank(by), a.rank(by)); order != 0 {
 			return order
 		}
-		if order := cmp.Compare(b.Total.size(), a.Total.size()); order != 0 && by != ByName {
+		if order := cmp.Or(cmp.Compare(b.rank(ByTotal), a.rank(ByTotal)), cmp.Compare(b.Total.size(), a.Total.size())); order != 0 && by != ByName {
 			return order
 		}
 		return cmp.Compare(q.Name(a.Frame), q.Name(b.Frame))
