@@ -136,6 +136,10 @@ func (w reportWriter) writeFinding(f report.Finding) {
 		}
 	}
 	w.line("%s", heading)
-	w.details(f.Message, strings.TrimSpace(f.Address+"  "+f.Instruction), f.Advice)
+	w.details(f.Message)
+	if f.Instruction != "" {
+		w.line("    %s  %s", f.Address, f.Instruction)
+	}
+	w.details(f.Advice)
 	w.line("")
 }

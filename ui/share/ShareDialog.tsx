@@ -208,7 +208,7 @@ export function ShareDialog({ onClose }: { onClose: () => void }): JSX.Element {
         </Warning>
       )}
       <div class="row share-file">
-        <span class="grow muted">Or one file that opens offline, with every stack, line, path and label.</span>
+        <span class="grow muted">One offline file, with every stack, line, path and label.</span>
         <button type="button" class="button" onClick={saveFile}>
           Save HTML file
         </button>

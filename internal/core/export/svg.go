@@ -2,7 +2,6 @@ package export
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"hash/fnv"
 	"html"
@@ -28,6 +27,9 @@ const (
 const svgStyle = `text{font:11px ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;fill:#1c1f24;pointer-events:none}` +
 	`.title{font:600 16px system-ui,sans-serif}.note{font:12px system-ui,sans-serif;fill:#555c66}` +
 	`.caveat{font:600 12px system-ui,sans-serif;fill:#a3260f}.inlined{font-style:italic}g:hover rect{stroke:#1c1f24}`
+
+// packageHues are those of the page, so that a picture looks like what was on the screen.
+var packageHues = []int{24, 44, 8, 152, 34, 200, 84, 340, 176, 54, 224, 16, 272}
 
 // svgPicture is a flame graph being written.
 type svgPicture struct {
@@ -158,12 +160,18 @@ func (p *svgPicture) colour(box *query.Box, frame *query.Frame) string {
 			hue = 210
 		}
 		return fmt.Sprintf("hsl(%d,85%%,%.0f%%)", hue, 88-26*strength)
+	case frame.Kind == query.Truncated:
+		return "#f6e3a8"
 	case frame.Kind != query.Named:
 		return grey
 	default:
 		hash := fnv.New32a()
-		hash.Write([]byte(cmp.Or(frame.Package, frame.Name)))
-		return fmt.Sprintf("hsl(%d,62%%,79%%)", hash.Sum32()%360)
+		hash.Write([]byte(frame.Package))
+		hue, saturation := packageHues[hash.Sum32()%uint32(len(packageHues))], 50
+		if hue < 60 || hue > 330 {
+			saturation = 86
+		}
+		return fmt.Sprintf("hsl(%d,%d%%,76%%)", hue, saturation)
 	}
 }
 

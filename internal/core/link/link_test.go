@@ -319,6 +319,9 @@ func TestManyFindingsAreMergedToFit(t *testing.T) {
 			Message: fmt.Sprintf("%x", rand.NewPCG(uint64(i), 0).Uint64()), Samples: []table.SampleID{table.SampleID(i)},
 		})
 	}
+	for _, f := range sources[0].Profile.Symbols.Functions {
+		r.Findings[0].Suspects = append(r.Findings[0].Suspects, f.Name)
+	}
 	made := encode(t, sources, r, query.View{}, Options{MaxLength: 2000})
 	_, again, _ := open(t, made.URL)
 	var share float64

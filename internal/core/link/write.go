@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
+
+	"trueflame/internal/core/report"
 )
 
 // writer turns a tree, or the top of one, into sections.
@@ -41,11 +45,32 @@ func (t *tree) write(h header, keep int) (string, error) {
 		h.Profiles[i].Columns = w.columnsOf(i)
 	}
 	w.writeTree(h.Profiles)
+	if keep < len(t.nodes) {
+		h.Report.Findings = w.withSuspectsAmong(frames, h.Report.Findings)
+	}
 	var err error
 	if w.sections[headerSection], err = json.Marshal(h); err != nil {
 		return "", err
 	}
 	return seal(w.sections)
+}
+
+// withSuspectsAmong drops the suspects that were folded away. A finding can have hundreds.
+func (w *writer) withSuspectsAmong(frames []uint32, findings []report.Finding) []report.Finding {
+	kept := map[string]bool{}
+	for _, id := range frames {
+		f := &w.frames[id]
+		if kept[f.name] = true; f.kind == unnamedFrame {
+			kept[fmt.Sprintf("%#x", f.position)] = true
+		}
+	}
+	findings = slices.Clone(findings)
+	for i := range findings {
+		findings[i].Suspects = slices.DeleteFunc(slices.Clone(findings[i].Suspects), func(name string) bool {
+			return !kept[name] && !kept[name[strings.LastIndexByte(name, '+')+1:]]
+		})
+	}
+	return findings
 }
 
 // used lists the IDs that items refer to, in order, and stores each one's index in placeOf.
