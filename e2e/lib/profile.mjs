@@ -9,7 +9,7 @@ function varint(bytes, value) {
 }
 
 /** Fields by number. A value is an integer, a Buffer, or a list of integers to pack. */
-function message(fields) {
+export function message(fields) {
   const bytes = [];
   for (const [field, value] of fields) {
     if (typeof value === "number") varint(varint(bytes, field * 8), value);
