@@ -27,23 +27,34 @@ func (o *opener) gunzip(c content, _ []byte) (io.ReadCloser, int64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	fast, err := o.job.Host.Inflate(o.job.Context, platform.Gzip, file.Section(0, file.Size))
+	length, size := gzipSizes(file)
+	fast, err := o.job.Host.Inflate(o.job.Context, platform.Gzip, file.Section(0, length))
 	if err != nil {
 		return nil, 0, err
 	}
-	return &hostGzip{ReadCloser: fast, opener: o, file: file}, gzipSize(file), nil
+	return &hostGzip{ReadCloser: fast, opener: o, file: file}, size, nil
 }
 
-// gzipSize returns the size that a gzip file states at its end, if deflate can reach it.
-func gzipSize(file platform.File) int64 {
-	var tail [4]byte
-	if _, err := io.ReadFull(file.Section(max(0, file.Size-4), 4), tail[:]); err != nil {
-		return 0
+// gzipSizes guesses the length of the gzip stream in a file, and what it
+// inflates to, or 0. A wrong guess costs only time, since hostGzip recovers.
+func gzipSizes(file platform.File) (length, inflated int64) {
+	const usualRatio = 40
+	tail := make([]byte, min(file.Size, int64(4+len("\r\n"))))
+	if _, err := io.ReadFull(file.Section(file.Size-int64(len(tail)), int64(len(tail))), tail); err != nil || len(tail) < 6 {
+		return file.Size, 0
 	}
-	if size := int64(binary.LittleEndian.Uint32(tail[:])); size <= file.Size*bestRatio {
-		return size
+	stated := func(end int) int64 { return int64(binary.LittleEndian.Uint32(tail[end-4:])) }
+	end := len(tail)
+	// A line end after the stream would force the slow path. It shows as a stated size of 160 MiB or more.
+	if tail[end-1] == '\n' && stated(end) > usualRatio*file.Size {
+		if end--; tail[end-1] == '\r' {
+			end--
+		}
 	}
-	return 0
+	if length = file.Size - int64(len(tail)-end); stated(end) > length*bestRatio {
+		return length, 0
+	}
+	return length, stated(end)
 }
 
 // hostGzip reads through the host, which is fast but fails on bytes after the

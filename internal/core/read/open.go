@@ -22,6 +22,9 @@ const headSize = 1 << 16
 func Open(job *platform.Job, file platform.File) ([]Item, error) {
 	o := &opener{job: job, input: file}
 	items := o.open(content{name: file.Name, fileName: file.Name, file: &file, size: file.Size})
+	if err := o.spillPack(); err != nil {
+		items = []Item{{Name: file.Name, Kind: report.KindRefused, Err: err}}
+	}
 	if err := job.Context.Err(); err != nil {
 		return nil, err
 	}
@@ -37,6 +40,8 @@ type opener struct {
 	done, total       int64
 	unpacked          int64
 	members, profiles int
+	// pack holds the small members that are not yet spilled, or is nil.
+	pack *pack
 	// fatal is a cancellation or a passed limit, after which no further member is tried.
 	fatal error
 }
@@ -154,7 +159,11 @@ func (o *opener) spill(c content) (platform.File, error) {
 
 // keep returns the item for a binary or a source file, which later stages read.
 func (o *opener) keep(c content, kind report.Kind) ([]Item, error) {
-	file, err := o.spill(c)
+	store := o.spill
+	if kind == report.KindSource && c.file == nil && c.archives > 0 && c.layers == 0 && c.size > 0 && c.size < packSize {
+		store = o.addToPack
+	}
+	file, err := store(c)
 	file.Name = c.fileName
 	return []Item{{Name: c.name, Kind: kind, File: file}}, err
 }
