@@ -102,7 +102,7 @@ type instruction struct {
 	Function string `json:"function,omitempty"`
 	File     string `json:"file,omitempty"`
 	Line     int32  `json:"line,omitempty"`
-	// Source is the text of the line, given where it differs from the previous instruction's.
+	// Source is the text of the line, given where the line starts or the instruction has samples.
 	Source string      `json:"source,omitempty"`
 	Heat   *query.Heat `json:"heat,omitempty"`
 }
@@ -173,7 +173,7 @@ func annotate(w *core.Workspace, l *core.Listing, heat []query.Heat) listing {
 		if heat[i] != (query.Heat{}) {
 			row.Heat = &heat[i]
 		}
-		if i > 0 && in.File == l.Instructions[i-1].File && in.Line == l.Instructions[i-1].Line {
+		if row.Heat == nil && i > 0 && in.File == l.Instructions[i-1].File && in.Line == l.Instructions[i-1].Line {
 			continue
 		}
 		text, known := texts[in.File]
