@@ -68,7 +68,9 @@ func (b *reportBuilder) addProfile(id ProfileID, p *openProfile) {
 	for binary, i := range b.byBinary {
 		if file := &b.Files[i]; file.Verdict == "" {
 			file.Verdict, file.Summary = report.Unrelated, path.Base(file.Name)+" fits nothing that this profile sampled."
-			if module, evidence := p.matcher.Nearest(binary); module != nil {
+			if !slices.ContainsFunc(p.matcher.Modules, func(m *match.Module) bool { return len(m.Locations) > 0 }) {
+				file.Summary = "The profile has no addresses that " + path.Base(file.Name) + " could name."
+			} else if module, evidence := p.matcher.Nearest(binary); module != nil {
 				file.Summary, file.Evidence = file.Summary+" Its checks are against "+module.Label()+".", evidence
 			}
 		}

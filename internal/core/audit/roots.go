@@ -28,12 +28,13 @@ type rootChecker struct {
 	// at has an entry for each location at which a stack starts.
 	at      []*root
 	deepest int
+	sound   map[string]bool
 }
 
 func (a *auditor) roots() ([]report.Finding, error) {
 	p := a.profile
-	r := &rootChecker{auditor: a, byName: map[string]*root{}, at: make([]*root, p.Locations.Len())}
-	for _, pass := range []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole} {
+	r := &rootChecker{auditor: a, byName: map[string]*root{}, at: make([]*root, p.Locations.Len()), sound: map[string]bool{}}
+	for _, pass := range []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole, r.noteSound, r.noteWhole} {
 		if err := calls.EachStack(a.job, stage, p, pass); err != nil {
 			return nil, err
 		}
@@ -68,12 +69,38 @@ func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {
 // noteWhole finds the entries of goroutines. Any function can be one, however
 // often it is also called; but Go unwinds compiled code exactly.
 func (r *rootChecker) noteWhole(_ table.SampleID, stack []table.LocationID) {
-	if len(stack) == 0 || !r.unwoundByGo(stack) || r.at[stack[len(stack)-1]].whole {
+	if len(stack) == 0 || !r.unwoundByGo(stack) || r.at[stack[len(stack)-1]].whole || r.unreliable[stack[len(stack)-1]] {
 		return
 	}
-	if r.culpritIn(stack) == (culprit{}) && !r.nearLimit(r.depthOf(stack, true), true) {
-		r.at[stack[len(stack)-1]].whole = true
+	for i, id := range stack {
+		// A function that is growing its stack has not left its prologue.
+		if r.unreliable[id] && !r.cleared(id) && (i == 0 || !isStackGrowth(r.outermost(stack[i-1]).Name)) {
+			return
+		}
 	}
+	r.at[stack[len(stack)-1]].whole = !r.nearLimit(r.depthOf(stack, true), true)
+}
+
+func isStackGrowth(name string) bool { return name == "runtime.newstack" || isMorestack(name) }
+
+// noteSound finds the assembly functions through which Go has unwound a whole stack.
+// Where the code cannot be read, that is the only way to tell that assembly is harmless.
+func (r *rootChecker) noteSound(_ table.SampleID, stack []table.LocationID) {
+	if len(stack) == 0 {
+		return
+	}
+	if own := r.at[stack[len(stack)-1]]; own.whole || own.legitimate {
+		for _, id := range stack {
+			if r.unreliable[id] {
+				r.sound[r.label(id)] = true
+			}
+		}
+	}
+}
+
+func (r *rootChecker) cleared(id table.LocationID) bool {
+	b := r.bindings.Of(r.profile, id)
+	return r.sound[r.label(id)] && (b == nil || !b.Astray(id))
 }
 
 // findCallers looks for a caller of each root: elsewhere in the profile, then in the code.

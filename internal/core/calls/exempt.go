@@ -46,10 +46,10 @@ var causes = []func(site) bool{
 	func(s site) bool {
 		return s.Program.IsSigreturn(s.ret) || s.Holds(s.Callee) && s.Program.IsSigreturn(s.Return(s.Callee))
 	},
-	// The same, where the trampoline may be in another file; or the kernel was entered by a fault or an interrupt.
-	func(s site) bool {
-		return !s.Holds(s.Callee) && (!s.ToLeaf || InKernel(s.Profile, s.Callee)) && s.Program.MayStartInstruction(s.ret)
-	},
+	// The same, where the trampoline may be in another file.
+	func(s site) bool { return !s.Holds(s.Callee) && !s.ToLeaf && s.Program.MayStartInstruction(s.ret) },
+	// The kernel is entered by a system call, a fault or an interrupt.
+	func(s site) bool { return InKernel(s.Profile, s.Callee) },
 	// An unwinder that starts from the signal's context lists the interrupted instruction again.
 	func(s site) bool { return s.Holds(s.Callee) && s.ret-s.Link(s.Callee) <= 1 },
 }

@@ -132,8 +132,11 @@ func (t *trial) inSoundStacks(edges map[calls.Edge]bool) ([]table.LocationID, er
 		astray[id] = mapping == table.NoMapping
 	}
 	for _, id := range t.module.Locations {
-		// The runtime's own switches of stack are unwound by other means.
-		astray[id] = t.binding.Program.Go != nil && t.matcher.Graph.IsLeaf[id] && t.binding.Astray(id)
+		if t.binding.Program.Go != nil && t.binding.Astray(id) {
+			// Go unwinds through its own switches of stack by other means, unless it was interrupted in one.
+			f, _ := t.binding.FuncOf(id)
+			astray[id] = t.matcher.Graph.IsLeaf[id] || !f.Go.StopsUnwinding()
+		}
 	}
 	for e := range edges {
 		suspect[e.Caller] = true

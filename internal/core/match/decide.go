@@ -126,6 +126,7 @@ func (d *decision) judgeOther(t, chosen *trial, own []*trial) error {
 			return err
 		}
 		j.Evidence = append([]report.Evidence{e}, j.Evidence...)
+		t.againstChosen = j.Evidence
 		if e.Outcome == report.Holds || e.Outcome == report.Silent && t.failure() == nil {
 			j.Used, j.Verdict = true, chosen.verdict()
 			if e.Outcome == report.Silent && j.Verdict == report.Verified && t.verdict() != report.Verified {

@@ -45,8 +45,13 @@ func (j *Judgement) deciding(outcome report.Outcome, checks ...string) string {
 func (m *Matcher) Nearest(binary *program.Binary) (module *Module, evidence []report.Evidence) {
 	for _, candidate := range m.Modules {
 		t := m.trials[pair{candidate, binary}]
-		if t != nil && t.failure() != nil && (module == nil || module.library() != binary.Library && candidate.library() == binary.Library) {
-			module, evidence = candidate, t.evidence
+		if t == nil || t.failure() == nil && t.againstChosen == nil {
+			continue
+		}
+		if module == nil || module.library() != binary.Library && candidate.library() == binary.Library {
+			if module, evidence = candidate, t.againstChosen; evidence == nil {
+				evidence = t.evidence
+			}
 		}
 	}
 	return module, evidence

@@ -40,6 +40,8 @@ type trial struct {
 	// binding has no Program if the trial ended before the code was needed.
 	binding  *calls.Binding
 	evidence []report.Evidence
+	// againstChosen adds, for a file that fits but is not the first choice, its tie to that.
+	againstChosen []report.Evidence
 
 	// claimsID is set for an equal build ID, sameID if that ID also stands for the content.
 	claimsID, sameID bool

@@ -27,6 +27,7 @@ func (t *trial) placeUnbounded() {
 			guesses[0], guesses[1] = guesses[1], guesses[0]
 		}
 	}
+	guesses = append(guesses, t.goexitBiases()...)
 	callers := t.callers()
 	probe := make([]table.LocationID, min(probes, len(callers)))
 	for i := range probe {
@@ -50,6 +51,8 @@ func (t *trial) placeUnbounded() {
 	switch all := len(t.module.Locations); {
 	case all == 0:
 		t.note(checkLayout, report.Silent, "The profile gives no range and no address for this mapping.")
+	case inside == 0 && file.Relocatable:
+		t.note(checkLayout, report.Fails, "The profile does not say where the program was loaded, and no place was found at which its %s fit this file's code.", plural(all, "address"))
 	case 2*inside < all || stray != 0:
 		t.note(checkLayout, report.Fails, "The profile does not say where the program was loaded, and %d of its %s lie outside this file's code at %v.",
 			all-inside, plural(all, "address"), span{s.Addr, s.Addr + s.MemSize})
@@ -57,6 +60,26 @@ func (t *trial) placeUnbounded() {
 		t.note(checkLayout, report.Silent, "The profile does not say where the program was loaded. Moved by %#x, this file's code holds %d of its %s.",
 			best, inside, plural(all, "address"))
 	}
+}
+
+// goexitBiases guesses where a position-independent Go program was loaded: a whole
+// stack ends one instruction into runtime.goexit, and loading moves whole pages.
+func (t *trial) goexitBiases() []uint64 {
+	p, functions := t.matcher.Profile, t.binding.Program.Go
+	if functions == nil || !t.binary.Relocatable {
+		return nil
+	}
+	goexit, ok := functions.Named("runtime.goexit")
+	var biases []uint64
+	for id := 0; ok && id < p.Samples.Len() && len(biases) < probes; id++ {
+		if stack := p.Samples.Stack(table.SampleID(id)); len(stack) > 0 {
+			bias := p.Locations.PC(stack[len(stack)-1]) + 1 - functions.Quantum - goexit.Entry
+			if bias%smallPage == 0 && !slices.Contains(biases, bias) {
+				biases = append(biases, bias)
+			}
+		}
+	}
+	return biases
 }
 
 // countInside counts the module's addresses that lie in the file's code, and those that lie just outside it.

@@ -3,6 +3,7 @@
 package symbolize
 
 import (
+	"cmp"
 	"slices"
 
 	"trueflame/internal/core/calls"
@@ -83,7 +84,10 @@ func chainsOf(job *platform.Job, p *table.Profile, bindings calls.Bindings) ([][
 // Go writes such frames for addresses that its unwinder took from a broken stack.
 func recordedChain(p *table.Profile, id table.LocationID) []table.Frame {
 	chain := p.Symbols.Chain(id)
-	if slices.ContainsFunc(chain, func(f table.Frame) bool { return p.Symbols.Functions[f.Function].Name == "" }) {
+	if slices.ContainsFunc(chain, func(f table.Frame) bool {
+		function := &p.Symbols.Functions[f.Function]
+		return function.Name == "" && function.SystemName == ""
+	}) {
 		return nil
 	}
 	return chain
@@ -109,8 +113,8 @@ func (n *naming) addRecorded(chain []table.Frame) {
 	for _, frame := range chain {
 		if n.recorded[frame.Function] == 0 {
 			function := n.profile.Symbols.Functions[frame.Function]
-			if isMangled(function.Name) {
-				function.SystemName, function.Name = function.Name, n.demangle(function.Name)
+			if raw := cmp.Or(function.Name, function.SystemName); isMangled(raw) || function.Name == "" {
+				function.SystemName, function.Name = raw, n.demangle(raw)
 			}
 			n.recorded[frame.Function] = n.builder.Intern(function) + 1
 		}

@@ -6,13 +6,30 @@ import (
 	"golang.org/x/arch/x86/x86asm"
 )
 
-var endbr64 = []byte{0xf3, 0x0f, 0x1e, 0xfa}
+// missingFromX86asm recognises the common instructions that x86asm lacks, or gives the wrong length.
+// None of them changes the flow or SP. The length is 0 for all others.
+func missingFromX86asm(code []byte) (name string, length int) {
+	switch {
+	case bytes.HasPrefix(code, []byte{0xf3, 0x0f, 0x1e, 0xfa}):
+		return "endbr64", 4
+	case bytes.HasPrefix(code, []byte{0xc5, 0xf8, 0x77}):
+		return "vzeroupper", 3
+	case bytes.HasPrefix(code, []byte{0xc5, 0xfc, 0x77}):
+		return "vzeroall", 3
+	case len(code) > 5 && code[1]>>4 == 4 && bytes.HasPrefix(code[2:], []byte{0x0f, 0x38, 0xf6}) && (code[0] == 0x66 || code[0] == 0xf3):
+		if name = "adcx"; code[0] == 0xf3 {
+			name = "adox"
+		}
+		return name, min(5+operandLength(code[5:]), len(code))
+	default:
+		return "", 0
+	}
+}
 
-// decodeX86 mends what x86asm gets wrong: it returns an instruction that it does
-// not know as its first prefix alone, without an error.
+// decodeX86 also fails where x86asm returns an unknown instruction as its first prefix alone, without an error.
 func decodeX86(code []byte) (x86asm.Inst, bool) {
-	if bytes.HasPrefix(code, endbr64) {
-		return x86asm.Inst{Op: x86asm.NOP, Len: len(endbr64), Mode: 64}, true
+	if _, length := missingFromX86asm(code); length > 0 {
+		return x86asm.Inst{Op: x86asm.NOP, Len: length, Mode: 64}, true
 	}
 	// The AVX decoder indexes past the end of a cut-off instruction.
 	var padded [32]byte

@@ -1,7 +1,6 @@
 package code
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
@@ -15,8 +14,8 @@ func Text(mode Mode, addr uint64, code []byte) string {
 	var text string
 	switch mode {
 	case AMD64:
-		if bytes.HasPrefix(code, endbr64) {
-			return "endbr64"
+		if name, length := missingFromX86asm(code); length > 0 {
+			return name
 		}
 		if inst, ok := decodeX86(code); ok {
 			text = x86asm.GNUSyntax(inst, addr, nil)

@@ -139,6 +139,16 @@ func (t *Table) Func(i int) Func {
 	return Func{table: t, Entry: t.entry(i), Limit: t.entry(i + 1), offset: offset, fields: from(t.funcs, offset+uint64(size))}
 }
 
+// Named looks through all functions for one.
+func (t *Table) Named(name string) (Func, bool) {
+	for i := range t.count {
+		if f := t.Func(i); bytes.HasPrefix(from(t.names, uint64(f.field(fieldName))), append([]byte(name), 0)) {
+			return f, true
+		}
+	}
+	return Func{}, false
+}
+
 // At returns the function at an address. C code that the Go linker placed among Go's has none.
 func (t *Table) At(pc uint64) (Func, bool) {
 	i := sort.Search(t.count+1, func(i int) bool { return t.entry(i) > pc }) - 1

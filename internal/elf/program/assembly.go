@@ -123,21 +123,15 @@ func (p *Program) AssemblyFuncs() []Func {
 	if p.Go == nil {
 		return nil
 	}
-	var all []Func
-	runtimeDir := "runtime"
-	for i := range p.Go.Len() {
-		if f := p.Go.Func(i); f.Assembly() {
-			all = append(all, p.goFunc(f))
-			if f.Name() == "runtime.goexit" {
-				runtimeDir = path.Dir(f.File())
-			}
-		}
+	runtimeDir := "runtime/"
+	if goexit, ok := p.Go.Named("runtime.goexit"); ok {
+		runtimeDir = path.Dir(goexit.File()) + "/"
 	}
 	var own []Func
-	for _, f := range all {
+	for i := range p.Go.Len() {
 		// Names will not do: the runtime's assembly defines gogo, time.now and crosscall2.
-		if !strings.HasPrefix(f.Go.File(), runtimeDir+"/") {
-			own = append(own, f)
+		if f := p.Go.Func(i); f.Assembly() && !strings.HasPrefix(f.File(), runtimeDir) {
+			own = append(own, p.goFunc(f))
 		}
 	}
 	return own
