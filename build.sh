@@ -49,7 +49,7 @@ lint() {
   need_go_tool actionlint github.com/rhysd/actionlint/cmd/actionlint 1.7.12
   golangci-lint run ./...
   GOOS=js GOARCH=wasm golangci-lint run ./wasm/...
-  npx biome ci --error-on-warnings
+  npx biome check --error-on-warnings
   npx tsc --noEmit
   actionlint .github/workflows/*.yml
 }

@@ -31,11 +31,8 @@ func decodeBody(job *platform.Job, body []byte) (*report.Report, []*table.Profil
 	if err != nil {
 		return nil, nil, err
 	}
-	places := r.locate()
-	if r.err != nil {
-		return nil, nil, r.err
-	}
-	profiles := r.emptyProfiles(places)
+	places := r.places
+	profiles := r.emptyProfiles()
 	labelSets := make([]table.LabelSetID, len(r.classes))
 	for i, c := range r.classes {
 		labelSets[i] = profiles[c.profile].LabelSets.Add(c.labels)
@@ -97,8 +94,10 @@ type places struct {
 }
 
 // locate joins each run of inlined frames with the frame that holds them.
-func (r *reader) locate() *places {
+func (r *reader) locate() {
 	p := &places{location: make([]table.LocationID, len(r.nodes)), caller: make([]uint32, len(r.nodes))}
+	r.places = p
+	r.limit(len(r.frames)*len(r.header.Profiles), maxNodes, "frames in its profiles")
 	mappingOf, asFrame := r.internFrames(p)
 	// known is keyed by a call and, for an inlined one, the location that it extends.
 	known := map[uint64]table.LocationID{}
@@ -122,11 +121,11 @@ func (r *reader) locate() *places {
 				p.symbols.AddChain(slices.Concat(asFrame[c.frame():c.frame()+1], outer)...)
 			}
 			p.locations.Address, p.locations.Mapping = append(p.locations.Address, address), append(p.locations.Mapping, mappingOf[c.frame()])
-			r.limit(len(p.symbols.Frames), maxNodes, "frames in its locations")
+			// A view numbers them anew for each profile.
+			r.limit((len(p.symbols.Frames)+p.locations.Len())*len(r.header.Profiles), maxNodes, "frames in its locations")
 		}
 		p.location[n] = id
 	}
-	return p
 }
 
 // internFrames returns the mapping and the function of each frame. A mapping
@@ -150,7 +149,8 @@ func (r *reader) internFrames(p *places) ([]table.MappingID, []table.Frame) {
 	return mappingOf, asFrame
 }
 
-func (r *reader) emptyProfiles(places *places) []*table.Profile {
+func (r *reader) emptyProfiles() []*table.Profile {
+	places := r.places
 	stackLengths := make([]int, len(r.header.Profiles))
 	for _, s := range r.samples {
 		stackLengths[r.classes[s.class].profile] += int(r.depths[s.node])

@@ -22,6 +22,7 @@ type reader struct {
 	// depths counts the locations in each node's stack.
 	depths  []uint32
 	samples []struct{ node, class uint32 }
+	places  *places
 	// These count what the link would expand to.
 	stringBytes, classItems, stackFrames, doubts, values int
 }
@@ -37,7 +38,7 @@ func parse(body []byte) (*reader, error) {
 		r.sections, body = append(r.sections, body[n:n+int(size)]), body[n+int(size):]
 	}
 	r.sections = append(r.sections, make([][]byte, firstValueSection+maxColumns-len(r.sections))...)
-	for _, step := range []func(){r.readHeader, r.readStrings, r.readFrames, r.readClasses, r.readTree, r.measureStacks} {
+	for _, step := range []func(){r.readHeader, r.readStrings, r.readFrames, r.readClasses, r.readTree, r.measureStacks, r.locate} {
 		if step(); r.err != nil {
 			return nil, r.err
 		}
