@@ -5,8 +5,6 @@ package main
 import (
 	"errors"
 
-	"github.com/hack-pad/safejs"
-
 	"trueflame/internal/core"
 	"trueflame/internal/core/remote"
 	"trueflame/internal/platform"
@@ -17,24 +15,16 @@ import (
 // fetched is what a server gave, and what went wrong. The page opens the files itself, so
 // that it holds them for a new worker, which must not ask the server again.
 type fetched struct {
-	Files    []fetchedFile `json:"files"`
-	Problems []string      `json:"problems"`
+	Files    []handedFile `json:"files"`
+	Problems []string     `json:"problems"`
 	// Unreachable is set if a server gave no reply that the page may read.
 	Unreachable bool `json:"unreachable"`
 }
 
-type fetchedFile struct {
-	Name string `json:"name"`
-	// URL is an object URL, which the page revokes.
-	URL string `json:"url"`
-}
-
 func newFetched(files []platform.File, problems []error) fetched {
-	result := fetched{Files: []fetchedFile{}, Problems: []string{}}
+	result := fetched{Files: []handedFile{}, Problems: []string{}}
 	for _, file := range files {
-		blob, _, _ := blobUnder(file.Section(0, file.Size))
-		url := must(must(safejs.Global().Get("URL")).Call("createObjectURL", blob))
-		result.Files = append(result.Files, fetchedFile{file.Name, must(url.String())})
+		result.Files = append(result.Files, handOver(file))
 	}
 	for _, problem := range problems {
 		_, unreachable := errors.AsType[*remote.UnreachableError](problem)

@@ -3,12 +3,15 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"io"
+
+	"github.com/hack-pad/safejs"
 
 	"trueflame/internal/core/export"
 	"trueflame/internal/core/link"
 	"trueflame/internal/core/query"
+	"trueflame/internal/platform"
 	"trueflame/internal/share"
 	"trueflame/wasm/service"
 )
@@ -34,22 +37,54 @@ func registerShare(s *service.Service) {
 	registerRemote(s)
 }
 
-// exportView takes, for "html", the viewer's template and the gzipped core as its file.
-func exportView(call *service.Call, args struct {
+type exportArgs struct {
 	View             query.View
 	Format, Template string
-}) (any, error) {
-	var out bytes.Buffer
-	var err error
-	if args.Format == "html" {
-		core := call.Files[0]
-		viewer := export.Viewer{Template: args.Template, GzippedCore: make([]byte, core.Size)}
-		if _, err = io.ReadFull(core.Section(0, core.Size), viewer.GzippedCore); err == nil {
-			err = share.ExportHTML(call.Job, &out, call.Workspace, args.View, viewer)
-		}
-	} else {
-		err = share.Export(call.Job, &out, call.Workspace, args.View, args.Format)
+}
+
+// exportView streams into a Blob: folded text can be ten times the size of its profile.
+func exportView(call *service.Call, args exportArgs) (any, error) {
+	r, w := io.Pipe()
+	var file platform.File
+	spilled := make(chan error, 1)
+	go func() {
+		var err error
+		file, err = call.Host.Spill(call.Context, args.Format, r)
+		r.CloseWithError(err)
+		spilled <- err
+	}()
+	err := func() error {
+		defer w.Close()
+		return writeExport(call, w, args)
+	}()
+	if err := cmp.Or(err, <-spilled); err != nil {
+		return nil, err
 	}
-	service.Attach(call, "bytes", out.Bytes())
-	return nil, err
+	return handOver(file), nil
+}
+
+// writeExport takes, for "html", the viewer's template and the gzipped core as the request's file.
+func writeExport(call *service.Call, w io.Writer, args exportArgs) error {
+	if args.Format != "html" {
+		return share.Export(call.Job, w, call.Workspace, args.View, args.Format)
+	}
+	core := call.Files[0]
+	viewer := export.Viewer{Template: args.Template, GzippedCore: make([]byte, core.Size)}
+	if _, err := io.ReadFull(core.Section(0, core.Size), viewer.GzippedCore); err != nil {
+		return err
+	}
+	return share.ExportHTML(call.Job, w, call.Workspace, args.View, viewer)
+}
+
+// handedFile is a Blob on its way to the page, since replies carry only JSON and columns.
+type handedFile struct {
+	Name string `json:"name"`
+	// URL is an object URL, which the page revokes.
+	URL string `json:"url"`
+}
+
+func handOver(file platform.File) handedFile {
+	blob, _, _ := blobUnder(file.Section(0, file.Size))
+	url := must(must(safejs.Global().Get("URL")).Call("createObjectURL", blob))
+	return handedFile{file.Name, must(url.String())}
 }

@@ -1,13 +1,13 @@
 // Opening profiles and binaries by their addresses.
 import { render } from "preact";
 import { Dialog } from "../components/Dialog";
-import { callVisibly } from "../share/requests";
+import { callVisibly, takeOver } from "../share/requests";
 import { showError } from "../state/errors";
 import { openFiles } from "../state/open";
 import { setView, view } from "../state/view";
 import { change } from "../state/workspace";
 import type { Input } from "../worker/protocol";
-import { corsAdvice, inputsOf, quoted } from "./fetched";
+import { corsAdvice, quoted } from "./advice";
 
 export interface Address {
   role: "profile" | "base" | "binary";
@@ -78,7 +78,7 @@ export async function openAddresses(addresses: Address[], keepView: boolean): Pr
   const problems: string[] = [];
   for (const address of addresses) {
     const fetched = await callVisibly(`Fetching from ${address.url.host}`, "download", { url: address.url.href });
-    arrived.push({ ...address, inputs: await inputsOf(fetched) });
+    arrived.push({ ...address, inputs: await Promise.all(fetched.files.map(takeOver)) });
     problems.push(...fetched.problems);
     if (fetched.unreachable) problems.push(corsAdvice, commandFor(addresses));
   }

@@ -5,7 +5,7 @@ import { shownProfiles } from "../state/open";
 import { view } from "../state/view";
 import { audited, profiles } from "../state/workspace";
 import { type Format, formats } from "./formats";
-import { callVisibly } from "./requests";
+import { callVisibly, takeOver } from "./requests";
 
 async function gzippedCore(): Promise<Blob> {
   return new Response((await fetchCore()).body?.pipeThrough(new CompressionStream("gzip"))).blob();
@@ -32,8 +32,8 @@ export async function exportBlob(id: string): Promise<Blob> {
   await audited();
   const [template, core] = id === "html" ? await Promise.all([viewerTemplate(), gzippedCore()]) : [];
   const files = core && [{ name: "core", blob: core }];
-  const { bytes } = await callVisibly("Exporting", "export", { view: view.value, format: id, template }, files);
-  return new Blob([bytes], { type: format.type });
+  const file = await callVisibly("Exporting", "export", { view: view.value, format: id, template }, files);
+  return new Blob([(await takeOver(file)).blob], { type: format.type });
 }
 
 export async function download(format: Format): Promise<void> {

@@ -29,8 +29,20 @@ export interface OpenedLink extends Folding {
   profiles: number[];
 }
 
+/** A Blob that the core made, by its object URL. */
+export interface HandedFile {
+  name: string;
+  url: string;
+}
+
+export async function takeOver({ name, url }: HandedFile): Promise<Input> {
+  const blob = await (await fetch(url)).blob();
+  URL.revokeObjectURL(url);
+  return { name, blob };
+}
+
 export interface Fetched {
-  files: { name: string; url: string }[];
+  files: HandedFile[];
   problems: string[];
   unreachable: boolean;
 }
@@ -46,7 +58,7 @@ type Names = Record<string, string>;
 
 declare module "../core/requests" {
   interface Requests {
-    export: { args: { view: View; format: string; template?: string }; result: { bytes: Uint8Array<ArrayBuffer> } };
+    export: { args: { view: View; format: string; template?: string }; result: HandedFile };
     link: { args: { view: View; options: Partial<Contents> & { site: string; maxLength: number } }; result: Link };
     checkLink: { args: LinkData; result: null };
     openLink: { args: LinkData; result: OpenedLink };

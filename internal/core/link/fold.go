@@ -72,12 +72,10 @@ func (t *tree) boxes() []uint32 {
 		}
 		nameOf[id] = firstWithName[f]
 	}
-	boxOf, first := make([]uint32, len(t.nodes)), make(map[uint64]uint32, len(t.nodes))
+	boxOf := make([]uint32, len(t.nodes))
+	var boxes children
 	for n := 1; n < len(t.nodes); n++ {
-		key := uint64(boxOf[t.nodes[n].parent])<<32 | uint64(nameOf[t.nodes[n].call.frame()])
-		if boxOf[n] = first[key]; boxOf[n] == 0 {
-			boxOf[n], first[key] = uint32(n), uint32(n)
-		}
+		boxOf[n] = boxes.find(boxOf[t.nodes[n].parent], nameOf[t.nodes[n].call.frame()], uint32(n))
 	}
 	return boxOf
 }

@@ -38,12 +38,41 @@ type treeBuilder struct {
 	tree
 	contents Contents
 	frameIDs map[frame]uint32
-	// children is keyed by a parent and a call, packed into the one word that maps are fastest with.
-	children map[uint64]uint32
+	children children
+}
+
+// children finds a node's child by a key. Most nodes have one, so the first is
+// kept out of the map, whose cache misses would otherwise take most of the time.
+type children struct {
+	first  []struct{ key, child uint32 }
+	others map[uint64]uint32
+}
+
+// find returns a parent's child, after making that fresh if there is none. No child is 0.
+func (c *children) find(parent, key, fresh uint32) uint32 {
+	for int(parent) >= len(c.first) {
+		c.first = append(c.first, struct{ key, child uint32 }{})
+	}
+	first := &c.first[parent]
+	if first.child == 0 {
+		first.key, first.child = key, fresh
+	}
+	if first.key == key {
+		return first.child
+	}
+	if c.others == nil {
+		c.others = map[uint64]uint32{}
+	}
+	both := uint64(parent)<<32 | uint64(key)
+	if child, known := c.others[both]; known {
+		return child
+	}
+	c.others[both] = fresh
+	return fresh
 }
 
 func buildTree(job *platform.Job, sources []query.Source, contents Contents) (*tree, error) {
-	b := &treeBuilder{contents: contents, frameIDs: map[frame]uint32{}, children: map[uint64]uint32{}}
+	b := &treeBuilder{contents: contents, frameIDs: map[frame]uint32{}}
 	b.nodes = []node{{}}
 	b.callOf(frame{kind: otherFrame}, false)
 	for _, source := range sources {
@@ -78,11 +107,10 @@ func (b *treeBuilder) addStacks(job *platform.Job, p *table.Profile) error {
 
 func (b *treeBuilder) descend(at uint32, calls []call) uint32 {
 	for _, c := range calls {
-		key := uint64(at)<<32 | uint64(c)
-		child, known := b.children[key]
-		if !known {
-			child = uint32(len(b.nodes))
-			b.children[key], b.nodes = child, append(b.nodes, node{parent: at, call: c})
+		fresh := uint32(len(b.nodes))
+		child := b.children.find(at, uint32(c), fresh)
+		if child == fresh {
+			b.nodes = append(b.nodes, node{parent: at, call: c})
 		}
 		at = child
 	}

@@ -1,16 +1,4 @@
-import type { Fetched } from "../share/requests";
-import type { Input } from "../worker/protocol";
-
-/** Takes over the files that the core downloaded. */
-export function inputsOf({ files }: Fetched): Promise<Input[]> {
-  return Promise.all(
-    files.map(async ({ name, url }) => {
-      const blob = await (await fetch(url)).blob();
-      URL.revokeObjectURL(url);
-      return { name, blob };
-    }),
-  );
-}
+// What to say when a page cannot read a server.
 
 /** Makes text one word in a POSIX shell and in PowerShell. It is a URL, so a quote can be spelled another way. */
 export function quoted(url: string): string {
