@@ -4,7 +4,7 @@ import type { Verdict } from "../core/report";
 import { baseName, percent, plural } from "../state/format";
 import { type Binary, binaries, findings, findingTitles, notes, wanted } from "../state/trust";
 import { updateView } from "../state/view";
-import { report } from "../state/workspace";
+import { auditFailed, report } from "../state/workspace";
 import { Icon, type IconName } from "./Icon";
 
 export type Tone = "good" | "plain" | "warn" | "bad";
@@ -57,6 +57,7 @@ function binaryItems(): Item[] {
 const anyAccepted = (): boolean => binaries.value.some((b) => b.verdict === "verified" || b.verdict === "consistent");
 
 function stackItem(): Item {
+  if (auditFailed.value) return { icon: "warning", tone: "warn", text: "The stacks could not be checked" };
   if (!report.value?.audited) return { icon: "more", tone: "plain", text: "Checking stacks" };
   const faults = findings.value.filter((f) => f.severity !== "info");
   const [worst] = faults.length ? faults.toSorted((a, b) => b.share - a.share) : findings.value.filter((f) => f.key);

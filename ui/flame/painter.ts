@@ -122,6 +122,7 @@ function paintLabels(context: CanvasRenderingContext2D, scene: Scene, labelled: 
   const { boxes, ratio, palette } = scene;
   const c = boxes.columns;
   context.scale(ratio, ratio);
+  context.textRendering = "optimizeSpeed"; // no kerning or ligatures, which is how labels are measured
   for (const inlined of [0, Flag.inlined]) {
     context.font = inlined ? `italic ${font}` : font;
     for (const placed of labelled) {

@@ -109,11 +109,13 @@ export function AssemblyPanel(): JSX.Element {
         ) : (
           <span class="clip">{listing.function}</span>
         )}
-        <span class="grow clip muted" title={listing.note}>
-          in {baseName(listing.binary)}. {listing.note}{" "}
-          {partial && "Only the samples of the first profile shown are counted."}
-        </span>
+        <span class="grow clip muted">in {baseName(listing.binary)}</span>
       </div>
+      {(listing.note || partial) && (
+        <p class="note caveat">
+          {listing.note} {partial && "Only the samples of the first profile shown are counted."}
+        </p>
+      )}
       <Instructions key={`${answer.args.view.selected} ${answer.args.listing}`} instructions={listing.instructions} />
     </>
   );

@@ -136,7 +136,7 @@ export function Checks(): JSX.Element {
           <MappingRow key={i} mapping={mapping} />
         ))}
       </div>
-      {!report.value?.audited && <p class="muted">The stacks are being checked…</p>}
+      {!report.value?.audited && <p class="muted">The stacks have not been checked yet.</p>}
       {infos > 0 && <h3>For information</h3>}
       <Findings only="info" />
       {others.length > 0 && (

@@ -14,6 +14,9 @@ function toggleStacks(pattern: string): void {
   updateView({ filters: hasFilter(filter) ? others : [...others, filter], tab: "" });
 }
 
+const selectsText = (event: MouseEvent): boolean =>
+  !(event.target instanceof HTMLButtonElement) && getSelection()?.type === "Range";
+
 /** The audit's findings by weight: those above info, those at it, or all. */
 export function Findings({ only }: { only?: "alarms" | "info" }): JSX.Element {
   const listed = findings.value.filter((f) => !only || (f.severity === "info") === (only === "info"));
@@ -23,7 +26,12 @@ export function Findings({ only }: { only?: "alarms" | "info" }): JSX.Element {
         const title = findingTitles[f.kind] ?? f.kind;
         const shown = hasFilter({ kind: "finding", pattern: f.key });
         return (
-          <li key={i} class={`card ${tones[f.severity]} ${f.key ? "clickable" : ""}`}>
+          // biome-ignore lint/a11y/useKeyWithClickEvents: its button is the keyboard's way to the same click
+          <li
+            key={i}
+            class={`card ${tones[f.severity]} ${f.key ? "clickable" : ""}`}
+            onClick={(event) => f.key && !selectsText(event) && toggleStacks(f.key)}
+          >
             <div class="row">
               <Icon name={f.severity === "info" ? "info" : "warning"} />
               <strong>{title}</strong>
@@ -33,7 +41,7 @@ export function Findings({ only }: { only?: "alarms" | "info" }): JSX.Element {
                 {profilesInView.value.length > 1 && ` · ${profileName(f.profile)}`}
               </span>
               {f.key && (
-                <button type="button" class="button" aria-pressed={shown} onClick={() => toggleStacks(f.key)}>
+                <button type="button" class="button" aria-pressed={shown}>
                   Show its stacks
                 </button>
               )}

@@ -53,6 +53,7 @@ export function startAnswering(): void {
     const { selected, box, inverted, alphabetical } = view.value;
     const args = panelArgs({ selected, box, inverted, alphabetical });
     if (args) latestDetail.ask(args);
+    else latestDetail.stop();
   });
 
   let finished = 0;

@@ -66,5 +66,6 @@ export function useAnswer<K extends Op>(op: K, args: Args<K> | null, refresh?: u
   const latest = useMemo(() => new Latest(op), [op]);
   useLayoutEffect(() => () => latest.stop(), [latest]);
   if (args) latest.ask(args, refresh);
+  else latest.stop();
   return latest.answer.value;
 }

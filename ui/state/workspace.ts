@@ -104,6 +104,8 @@ export async function settled(): Promise<void> {
   for (let awaited: Promise<unknown> | undefined; awaited !== queue; await awaited) awaited = queue;
 }
 
+export const auditFailed = signal(false);
+
 let audit: { abort: AbortController; done: Promise<void> } | undefined;
 
 /** Audits the workspace, unless that has been done since it last changed, and returns the full report. */
@@ -112,13 +114,17 @@ export async function audited(): Promise<Report> {
     await settled();
     if (!audit) {
       const abort = new AbortController();
+      auditFailed.value = false;
       audit = { abort, done: call("sync", { audit: true }, { signal: abort.signal }).then(adopt) };
     }
     const mine = audit;
     try {
       await mine.done;
     } catch (error) {
-      if (audit === mine) throw error;
+      if (audit === mine) {
+        auditFailed.value = true;
+        throw error;
+      }
     }
     if (audit === mine && report.value) return report.value;
   }
@@ -129,6 +135,7 @@ effect(() => {
   audit = undefined;
   untracked(() => {
     revision.value++;
-    audited().catch(showError);
+    // An audit that the old worker did not survive would end this one too.
+    if (!auditFailed.value) audited().catch(showError);
   });
 });

@@ -19,13 +19,32 @@ type limitArgs struct {
 }
 
 func (s *Service) handlePanels() {
-	handleQuery(s, "table", functionTable)
+	handleQuery(s, "table", afterSumming(functionTable))
 	handleQuery(s, "top", top)
 	handleQuery(s, "detail", detail)
-	handleQuery(s, "graph", graph)
+	handleQuery(s, "graph", afterSumming(graph))
 	handleQuery(s, "labels", func(_ *Call, q *query.Query, _ viewArgs) (any, error) {
 		return q.Labels(labelValueLimit), nil
 	})
+}
+
+// sum does the function table's pass over all stacks in steps, so that a newer view need not wait for it.
+func sum(call *Call, q *query.Query) error {
+	for q.SumSome() {
+		if err := call.Step("Summing", 0, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func afterSumming[A any](run func(*Call, *query.Query, A) (any, error)) func(*Call, *query.Query, A) (any, error) {
+	return func(call *Call, q *query.Query, args A) (any, error) {
+		if err := sum(call, q); err != nil {
+			return nil, err
+		}
+		return run(call, q, args)
+	}
 }
 
 func functionTable(call *Call, q *query.Query, args viewArgs) (any, error) {
@@ -96,10 +115,13 @@ type details struct {
 	Stack []stackEntry `json:"stack"`
 }
 
-func detail(_ *Call, q *query.Query, args viewArgs) (any, error) {
+func detail(call *Call, q *query.Query, args viewArgs) (any, error) {
 	view, result := &args.View, details{Stack: []stackEntry{}}
 	var path []query.Box
 	if id, ok := q.Lookup(view.Selected); ok {
+		if err := sum(call, q); err != nil {
+			return nil, err
+		}
 		frame := weighed(q, q.Row(id))
 		result.Frame, result.ID = &frame, id
 		if view.Box != nil {

@@ -85,7 +85,9 @@ func (s *Service) sync(call *Call) (synced, error) {
 	s.queryLock.Lock()
 	defer s.queryLock.Unlock()
 	result.Changed = !query.SameSources(s.sources, sources)
-	s.sources = sources
+	if s.sources = sources; len(sources) == 0 {
+		s.engine = query.Engine{} // or its last query would keep a closed profile in memory
+	}
 	return result, nil
 }
 

@@ -36,7 +36,7 @@ func (t *Tree) Flame(w Window) (boxes []Box, deeper bool) {
 	}
 	w.From, w.To, w.MinWidth = w.From*whole, w.To*whole, w.MinWidth*whole
 	// nodes[i] is the node of boxes[i], and together they are the queue.
-	boxes, nodes := []Box{t.box(0, 0)}, []uint32{0}
+	boxes, nodes := []Box{t.box(0, 0)}, []nodeID{0}
 	for i := 0; i < len(boxes); i++ {
 		if boxes[i].Merged > 0 {
 			continue
@@ -44,48 +44,48 @@ func (t *Tree) Flame(w Window) (boxes []Box, deeper bool) {
 		boxes[i].Self = t.self(nodes[i])
 		if depth := boxes[i].Depth + 1; depth != w.Rows {
 			boxes, nodes = t.appendChildren(boxes, nodes, nodes[i], depth, &w)
-		} else if t.nodes[nodes[i]].children > 0 {
+		} else if len(t.children(nodes[i])) > 0 {
 			deeper = true
 		}
 	}
 	return boxes, deeper
 }
 
-func (t *Tree) appendChildren(boxes []Box, nodes []uint32, parent uint32, depth int, w *Window) ([]Box, []uint32) {
-	from, to := t.children(parent)
-	for id := from; id < to; {
-		first := &t.nodes[id]
-		end, width, total := id+1, first.width, first.total
+func (t *Tree) appendChildren(boxes []Box, nodes []nodeID, parent nodeID, depth int, w *Window) ([]Box, []nodeID) {
+	for rest := t.children(parent); len(rest) > 0; {
+		first := &t.nodes[rest[0]]
+		count, width, total := 1, first.width, first.amounts.weight()
 		narrow := width < w.MinWidth
-		for ; narrow && end < to && t.nodes[end].width < w.MinWidth; end++ {
-			width, total = width+t.nodes[end].width, total.plus(t.nodes[end].total)
+		for ; narrow && count < len(rest) && t.nodes[rest[count]].width < w.MinWidth; count++ {
+			next := &t.nodes[rest[count]]
+			width, total = width+next.width, total.plus(next.amounts.weight())
 		}
 		if width >= w.MinWidth && first.x < w.To && first.x+width > w.From {
-			box := t.box(id, depth)
+			box := t.box(rest[0], depth)
 			if narrow {
-				box = Box{X: box.X, Width: width / t.nodes[0].width, Depth: depth, Total: t.query.compare.scaled(total), Merged: int(end - id)}
+				box = Box{X: box.X, Width: width / t.nodes[0].width, Depth: depth, Total: t.query.compare.scaled(total), Merged: count}
 			}
-			boxes, nodes = append(boxes, box), append(nodes, id)
+			boxes, nodes = append(boxes, box), append(nodes, rest[0])
 		}
-		id = end
+		rest = rest[count:]
 	}
 	return boxes, nodes
 }
 
-func (t *Tree) box(id uint32, depth int) Box {
+func (t *Tree) box(id nodeID, depth int) Box {
 	n, whole := &t.nodes[id], t.nodes[0].width
 	return Box{
-		X: n.x / whole, Width: n.width / whole, Depth: depth, Frame: n.frame,
-		Total: t.query.compare.scaled(n.total), Suspect: n.suspect, Inlined: n.inlined,
+		X: n.x / whole, Width: n.width / whole, Depth: depth, Frame: n.frame, Total: t.query.compare.scaled(n.amounts.weight()),
+		Suspect: float32(float64(n.suspect) / n.amounts.width(1)), Inlined: !n.called,
 	}
 }
 
-func (t *Tree) self(id uint32) Weight {
-	from, to := t.children(id)
-	self := t.nodes[id].total
-	for child := from; child < to; child++ {
-		self.Value -= t.nodes[child].total.Value
-		self.Base -= t.nodes[child].total.Base
+func (t *Tree) self(id nodeID) Weight {
+	self := t.nodes[id].amounts.weight()
+	for _, child := range t.children(id) {
+		w := t.nodes[child].amounts.weight()
+		self.Value -= w.Value
+		self.Base -= w.Base
 	}
 	return t.query.compare.scaled(self)
 }
@@ -93,18 +93,18 @@ func (t *Tree) self(id uint32) Weight {
 // Path returns the boxes from the root down to a position, or as far as there are any.
 func (t *Tree) Path(p Position) []Box {
 	at := p.At * t.nodes[0].width
-	return t.descend(p.Depth, func(_ int, children []node) int {
-		return slices.IndexFunc(children, func(n node) bool { return n.x <= at && at < n.x+n.width })
+	return t.descend(p.Depth, func(_ int, children []nodeID) int {
+		return slices.IndexFunc(children, func(id nodeID) bool { return t.nodes[id].x <= at && at < t.nodes[id].x+t.nodes[id].width })
 	})
 }
 
 // Hottest returns the path that takes the widest child at each of at most depth
 // rows. It ends at a box whose own weight exceeds that of any child.
 func (t *Tree) Hottest(depth int) []Box {
-	path := t.descend(depth, func(_ int, children []node) int {
+	path := t.descend(depth, func(_ int, children []nodeID) int {
 		widest := 0
 		for i := range children {
-			if children[i].width > children[widest].width {
+			if t.nodes[children[i]].width > t.nodes[children[widest]].width {
 				widest = i
 			}
 		}
@@ -119,23 +119,23 @@ func (t *Tree) Hottest(depth int) []Box {
 }
 
 // descend follows, for at most depth rows, the child that choose gives, until that is -1.
-func (t *Tree) descend(depth int, choose func(depth int, children []node) int) []Box {
+func (t *Tree) descend(depth int, choose func(depth int, children []nodeID) int) []Box {
 	if t.nodes[0].width == 0 {
 		return nil
 	}
 	var path []Box
-	for id := uint32(0); ; {
+	for id := nodeID(0); ; {
 		box := t.box(id, len(path))
 		box.Self = t.self(id)
 		path = append(path, box)
-		from, to := t.children(id)
-		if box.Depth >= depth || from == to {
+		children := t.children(id)
+		if box.Depth >= depth || len(children) == 0 {
 			return path
 		}
-		chosen := choose(len(path), t.nodes[from:to])
+		chosen := choose(len(path), children)
 		if chosen < 0 {
 			return path
 		}
-		id = from + uint32(chosen)
+		id = children[chosen]
 	}
 }

@@ -30,8 +30,8 @@ func TestOnlyTheWindowIsLaidOut(t *testing.T) {
 	if len(boxes) != 3 || boxes[2].Merged != 3 || boxes[2].Total.Value != 10 || !deeper {
 		t.Errorf("got %+v, deeper %v", boxes, deeper)
 	}
-	if len(tree.nodes) != 6 {
-		t.Errorf("%d nodes were made, want the root, its children and a's", len(tree.nodes))
+	if len(tree.ordered) != 5 {
+		t.Errorf("%d nodes were placed, want the root's children and a's", len(tree.ordered))
 	}
 	boxes, deeper = tree.Flame(Window{From: 0.95, To: 0.96, MinWidth: 0.001})
 	if len(boxes) != 3 || q.Name(boxes[1].Frame) != "c" || deeper {

@@ -66,14 +66,14 @@ func (q *Query) LocationHeat(groups [][]table.LocationID) []Heat {
 
 // heat sums by key over the stacks that have a marked site. Key 0 collects all other sites.
 func (q *Query) heat(marked []bool, keyOf []FrameID, keys int) []Heat {
-	sums := make(tally, keys)
+	sums := newTally(keyOf, keys)
 	var buffer []site
 	for r := range q.stacks.containing(marked) {
-		sums.add(r, q.stacks.sites(r, &buffer), keyOf)
+		sums.add(r, q.stacks.sites(r, &buffer))
 	}
 	heat := make([]Heat, keys)
-	for i, e := range sums {
-		heat[i] = Heat{Self: q.compare.scaled(e.self), Total: q.compare.scaled(e.total)}
+	for i := range heat {
+		heat[i], _ = sums.heat(i, &q.compare)
 	}
 	return heat
 }

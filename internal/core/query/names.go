@@ -66,6 +66,9 @@ func (f *function) shortNames() (short, shortest string) {
 		}
 		return name[strings.LastIndexByte(pkg, '/')+1:], name[len(pkg)+1:]
 	}
+	if f.kind == Unnamed {
+		return f.name, f.name[max(0, strings.LastIndexByte(f.name, '+')):]
+	}
 	if f.kind == Named && strings.ContainsAny(f.name, ":(<") {
 		if scopes := scopesOf(f.name); len(scopes) > 0 {
 			return strings.Join(scopes, "::"), strings.Join(scopes[max(min(1, len(scopes)-1), len(scopes)-2):], "::")

@@ -62,6 +62,7 @@ type Query struct {
 	stacks  stacks
 	compare comparison
 
+	sums    *tally
 	top     []Row
 	trees   map[Layout]*Tree
 	around  neighbours

@@ -64,9 +64,9 @@ func (t *Tree) Match(found *Found, n int) (box Box, count int) {
 	place := found.places[(n%count+count)%count]
 	var buffer []site
 	sites := t.oriented(place.row, &buffer)
-	path := t.descend(place.depth, func(depth int, children []node) int {
+	path := t.descend(place.depth, func(depth int, children []nodeID) int {
 		frame := t.query.frames.of[sites[depth-1].id()]
-		return slices.IndexFunc(children, func(n node) bool { return n.frame == frame })
+		return slices.IndexFunc(children, func(id nodeID) bool { return t.nodes[id].frame == frame })
 	})
 	return path[len(path)-1], count
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"iter"
+	"slices"
 
 	"trueflame/internal/core/table"
 )
@@ -33,18 +34,39 @@ type stacks struct {
 	firstSite []site
 	// rewritten holds all other stacks, root first.
 	rewritten []site
+	// sink keeps the compiler from removing the loads of prefetch.
+	sink table.LocationID
 }
 
 // all yields each row with its sites, root first. The slice is reused and must not be changed.
-func (s *stacks) all() iter.Seq2[*row, []site] {
+func (s *stacks) all() iter.Seq2[*row, []site] { return s.between(0, len(s.rows)) }
+
+func (s *stacks) between(from, to int) iter.Seq2[*row, []site] {
 	return func(yield func(*row, []site) bool) {
 		var buffer []site
-		for i := range s.rows {
+		for i := from; i < to; i++ {
+			if i%prefetchRows == 0 {
+				s.prefetch(i)
+			}
 			if r := &s.rows[i]; !yield(r, s.sites(r, &buffer)) {
 				return
 			}
 		}
 	}
+}
+
+const prefetchRows = 64
+
+// prefetch brings the stacks of some rows into the cache. They are read backwards, which
+// defeats the processor's own prefetching; these loads are independent, so their misses overlap.
+func (s *stacks) prefetch(first int) {
+	var sink table.LocationID
+	for i := first; i < min(first+prefetchRows, len(s.rows)); i++ {
+		if r := &s.rows[i]; !r.rewritten && r.from < r.to {
+			sink += s.recorded[r.from] + s.recorded[r.from+(r.to-r.from)/2] + s.recorded[r.to-1]
+		}
+	}
+	s.sink = sink
 }
 
 func (s *stacks) sites(r *row, buffer *[]site) []site {
@@ -65,13 +87,35 @@ func (s *stacks) add(r row, sites []site) {
 
 // expand appends the sites of a leaf-first stack, root first.
 func expand(sites []site, stack []table.LocationID, firstSite []site) []site {
-	for i := len(stack) - 1; i >= 0; i-- {
-		l := stack[i]
-		for s, innermost := firstSite[l+1], firstSite[l]; s > innermost; s-- {
-			sites = append(sites, s-1)
+	for len(stack) > 0 {
+		var n int
+		n, stack = expandWhileRoom(sites[len(sites):cap(sites)], stack, firstSite)
+		if sites = sites[:len(sites)+n]; len(stack) > 0 {
+			sites = slices.Grow(sites, cap(sites)+64)
 		}
 	}
 	return sites
+}
+
+// expandWhileRoom makes no calls, not even to append, so that Go keeps its loop in registers.
+//
+//go:noinline
+func expandWhileRoom(room []site, stack []table.LocationID, firstSite []site) (n int, rest []table.LocationID) {
+	for i := len(stack) - 1; i >= 0; i-- {
+		l := stack[i]
+		innermost, s := firstSite[l], firstSite[l+1]-1
+		count := int(s-innermost) + 1
+		if n+count+1 >= len(room) {
+			return n, stack[:i+1]
+		}
+		// Nearly all locations have one or two frames. Writing two either way spares a branch that cannot be predicted.
+		room[n], room[n+1] = s, s-1
+		for k := 2; k < count; k++ {
+			room[n+k] = s - site(k)
+		}
+		n += count
+	}
+	return n, nil
 }
 
 // containing yields the rows that have a marked site, without expanding the others.

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Row is one line of the function table.
@@ -28,27 +29,60 @@ const (
 )
 
 // tally sums weights by some key, once per row however often the key recurs.
-type tally []tallyEntry
+type tally struct {
+	keyOf []FrameID
+	// totals is by side and then key. Its entries are small, so that it stays in the cache.
+	totals [2][]tallyEntry
+	self   []Weight
+	rows   uint32
+}
 
 type tallyEntry struct {
-	self, total Weight
-	lastRow     *row
+	total int64
+	// lastRow is 0 if no row has had the key.
+	lastRow uint32
+}
+
+func newTally(keyOf []FrameID, keys int) *tally {
+	return &tally{keyOf: keyOf, totals: [2][]tallyEntry{make([]tallyEntry, keys), make([]tallyEntry, keys)}, self: make([]Weight, keys)}
 }
 
 // add counts a row under the key of each of its sites.
-func (t tally) add(r *row, sites []site, keyOf []FrameID) {
-	var w Weight
-	r.addTo(&w)
-	for _, s := range sites {
-		if e := &t[keyOf[s.id()]]; e.lastRow != r {
-			e.lastRow = r
-			e.total.Value += w.Value
-			e.total.Base += w.Base
-		}
+func (t *tally) add(r *row, sites []site) {
+	t.rows++
+	totals, keyOf, weight, row := t.totals[0], t.keyOf, r.weight, t.rows
+	if r.base {
+		totals = t.totals[1]
 	}
 	if len(sites) > 0 {
-		r.addTo(&t[keyOf[sites[len(sites)-1].id()]].self)
+		r.addTo(&t.self[keyOf[sites[len(sites)-1].id()]])
 	}
+	for _, s := range sites {
+		if e := &totals[keyOf[s.id()]]; e.lastRow != row {
+			e.lastRow = row
+			e.total += weight
+		}
+	}
+}
+
+func (t *tally) heat(key int, c *comparison) (heat Heat, seen bool) {
+	shown, base := t.totals[0][key], t.totals[1][key]
+	return Heat{Self: c.scaled(t.self[key]), Total: c.scaled(Weight{shown.total, base.total})}, shown.lastRow|base.lastRow != 0
+}
+
+// SumSome does a few milliseconds of the work behind Top and Row, and tells
+// whether more is left. Calling it is only for those who want to stop in between.
+func (q *Query) SumSome() bool {
+	const rowsAtOnce = 4096
+	if q.sums == nil {
+		q.sums = newTally(q.frames.of, q.Frames())
+	}
+	from := int(q.sums.rows)
+	to := min(len(q.stacks.rows), from+rowsAtOnce)
+	for r, sites := range q.stacks.between(from, to) {
+		q.sums.add(r, sites)
+	}
+	return to < len(q.stacks.rows)
 }
 
 // rows returns the table in no particular order.
@@ -56,14 +90,13 @@ func (q *Query) rows() []Row {
 	if q.top != nil {
 		return q.top
 	}
-	sums := make(tally, q.Frames())
-	for r, sites := range q.stacks.all() {
-		sums.add(r, sites, q.frames.of)
+	for q.SumSome() {
 	}
-	q.top = make([]Row, 0, len(sums))
-	for id, e := range sums {
-		if e.lastRow != nil && !q.frames.kind(FrameID(id)).Synthetic() {
-			q.top = append(q.top, Row{Frame: FrameID(id), Self: q.compare.scaled(e.self), Total: q.compare.scaled(e.total)})
+	sums := q.sums
+	q.top = make([]Row, 0, len(sums.self))
+	for id := range sums.self {
+		if heat, seen := sums.heat(id, &q.compare); seen && !q.frames.kind(FrameID(id)).Synthetic() {
+			q.top = append(q.top, Row{Frame: FrameID(id), Self: heat.Self, Total: heat.Total})
 		}
 	}
 	return q.top
@@ -71,23 +104,36 @@ func (q *Query) rows() []Row {
 
 // Top returns every frame that has samples, vanished ones included. Synthetic frames are left out.
 func (q *Query) Top(by Column) []Row {
-	rows := slices.Clone(q.rows())
-	slices.SortFunc(rows, func(a, b Row) int {
-		if order := cmp.Compare(b.rank(by), a.rank(by)); order != 0 {
-			return order
+	// Sorting small keys moves far less memory than sorting the rows.
+	type key struct {
+		first, second int64
+		row           *Row
+	}
+	rows := q.rows()
+	keys := make([]key, len(rows))
+	for i := range rows {
+		if keys[i].row = &rows[i]; by != ByName {
+			keys[i].first, keys[i].second = rows[i].rank(by), rows[i].rank(ByTotal)
 		}
-		if order := cmp.Or(cmp.Compare(b.rank(ByTotal), a.rank(ByTotal)), cmp.Compare(b.Total.size(), a.Total.size())); order != 0 && by != ByName {
-			return order
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if a.first != b.first {
+			return cmp.Compare(b.first, a.first)
 		}
-		return cmp.Compare(q.Name(a.Frame), q.Name(b.Frame))
+		if a.second != b.second {
+			return cmp.Compare(b.second, a.second)
+		}
+		return strings.Compare(q.Name(a.row.Frame), q.Name(b.row.Frame))
 	})
-	return rows
+	sorted := make([]Row, len(keys))
+	for i, k := range keys {
+		sorted[i] = *k.row
+	}
+	return sorted
 }
 
 func (r *Row) rank(by Column) int64 {
 	switch by {
-	case ByName:
-		return 0
 	case ByTotal:
 		return abs(r.Total.Change())
 	case ByBefore:

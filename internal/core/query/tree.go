@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Layout says how a tree is arranged.
@@ -13,20 +14,24 @@ type Layout struct {
 // Layout returns the view's arrangement of the flame graph.
 func (v *View) Layout() Layout { return Layout{Inverted: v.Inverted, Alphabetical: v.Alphabetical} }
 
-// Tree is a call tree that grows only where it is looked at. Each node owns a
-// range of cursors, one per sample; finding its children moves them one frame
-// on and partitions the range.
+// Tree is a call tree that grows only where it is wide or is looked at. Each
+// sample has a cursor, which waits at the first closed node on its path.
+// Opening a node sends its cursors on. See grow.go.
 type Tree struct {
-	query   *Query
-	stacks  *stacks
-	layout  Layout
-	cursors []cursor
+	query  *Query
+	stacks *stacks
+	layout Layout
+	// nodes and gates are by nodeID, and cursors by row.
 	nodes   []node
-
-	// bucketOf is indexed by frame, and is all 0 between expansions. Bucket 0 takes the stacks that end.
-	bucketOf []uint32
-	buckets  []bucket
+	gates   []gate
+	cursors []cursor
+	childOf map[edge]nodeID
+	// ordered holds the children of the nodes that have been looked at, each node's from left to right.
+	ordered []nodeID
 }
+
+// nodeID indexes Tree.nodes. The root is 0, and a child's is above its parent's.
+type nodeID uint32
 
 // amounts holds the magnitudes of weights, by side and sign.
 type amounts [4]int64
@@ -35,6 +40,20 @@ const (
 	negativeSide = 1
 	baseSide     = 2
 )
+
+func (r *row) side() (side uint8) {
+	if r.weight < 0 {
+		side = negativeSide
+	}
+	if r.base {
+		side |= baseSide
+	}
+	return side
+}
+
+func (a *amounts) add(b *amounts) {
+	a[0], a[1], a[2], a[3] = a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]
+}
 
 func (a *amounts) weight() Weight {
 	return Weight{Value: a[0] - a[negativeSide], Base: a[baseSide] - a[baseSide|negativeSide]}
@@ -46,14 +65,20 @@ func (a *amounts) width(baseScale float64) float64 {
 }
 
 type node struct {
+	// amounts is the node's total, once all nodes above it are open.
+	amounts amounts
+	// suspect is the amount in which the audit doubts this frame.
+	suspect int64
+	// x and width are set when the parent's children are put in order.
+	x, width float64
 	frame    FrameID
+
+	parent, firstChild, nextSibling nodeID
+	// The children are Tree.ordered[from:to], once sorted is set.
 	from, to uint32
-	// firstChild is 0 until the node is expanded.
-	firstChild, children uint32
-	x, width             float64
-	total                Weight
-	suspect              float32
-	inlined              bool
+	sorted   bool
+	// called is set if the frame is not inlined in some sample.
+	called bool
 }
 
 // Tree returns the query's call tree.
@@ -66,56 +91,42 @@ func (q *Query) Tree(layout Layout) *Tree {
 }
 
 func (q *Query) newTree(s *stacks, layout Layout) *Tree {
-	t := &Tree{query: q, stacks: s, layout: layout, cursors: make([]cursor, len(s.rows)), bucketOf: make([]uint32, q.Frames())}
-	var total amounts
-	for i := range s.rows {
-		c := &t.cursors[i]
-		c.start(&s.rows[i], layout.Inverted)
-		total[c.side] += c.amount
-	}
-	t.nodes = append(make([]node, 0, 1024), node{to: uint32(len(s.rows)), width: total.width(q.compare.scale), total: total.weight()})
+	t := &Tree{query: q, stacks: s, layout: layout}
+	t.build()
+	t.nodes[0].width = t.nodes[0].amounts.width(q.compare.scale)
 	return t
 }
 
-// children returns the range of a node's children in t.nodes, from left to right.
-func (t *Tree) children(id uint32) (from, to uint32) {
-	if t.nodes[id].firstChild == 0 {
-		t.expand(id)
+// children returns a node's children from left to right.
+func (t *Tree) children(id nodeID) []nodeID {
+	if !t.nodes[id].sorted {
+		t.sortChildren(id)
 	}
-	n := &t.nodes[id]
-	return n.firstChild, n.firstChild + n.children
+	return t.ordered[t.nodes[id].from:t.nodes[id].to]
 }
 
-func (t *Tree) expand(id uint32) {
-	parent := t.nodes[id]
-	t.partition(parent.from, parent.to)
-	first := len(t.nodes)
-	if needed := len(t.buckets); first+needed > cap(t.nodes) {
-		t.nodes = slices.Grow(t.nodes, first+needed)
+func (t *Tree) sortChildren(id nodeID) {
+	t.openLate(id)
+	parent := &t.nodes[id]
+	parent.from = uint32(len(t.ordered))
+	for child := parent.firstChild; child != 0; child = t.nodes[child].nextSibling {
+		t.nodes[child].width = t.nodes[child].amounts.width(t.query.compare.scale)
+		t.ordered = append(t.ordered, child)
 	}
-	for i := 1; i < len(t.buckets); i++ {
-		b := &t.buckets[i]
-		t.bucketOf[b.frame] = 0
-		t.nodes = append(t.nodes, node{
-			frame: b.frame, from: b.end - b.count, to: b.end, width: b.amounts.width(t.query.compare.scale), total: b.amounts.weight(),
-			suspect: float32(float64(b.suspect) / b.amounts.width(1)), inlined: b.inlined == b.count,
-		})
-	}
-	children := t.nodes[first:]
-	if len(children) > 1 {
-		slices.SortFunc(children, t.order)
-	}
+	parent.to, parent.sorted = uint32(len(t.ordered)), true
+	children := t.ordered[parent.from:]
+	slices.SortFunc(children, t.order)
 	x := parent.x
-	for i := range children {
-		children[i].x = x
-		x += children[i].width
+	for _, child := range children {
+		t.nodes[child].x = x
+		x += t.nodes[child].width
 	}
-	t.nodes[id].firstChild, t.nodes[id].children = uint32(first), uint32(len(children))
 }
 
-func (t *Tree) order(a, b node) int {
+func (t *Tree) order(first, second nodeID) int {
+	a, b := &t.nodes[first], &t.nodes[second]
 	if a.width != b.width && !t.layout.Alphabetical {
 		return cmp.Compare(b.width, a.width)
 	}
-	return cmp.Compare(t.query.Name(a.frame), t.query.Name(b.frame))
+	return strings.Compare(t.query.Name(a.frame), t.query.Name(b.frame))
 }
