@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"trueflame/internal/core/calls"
@@ -129,7 +130,7 @@ func (c *callChecker) leadsTo(b *calls.Binding, target uint64, e calls.Edge) boo
 		return true
 	}
 	// Unwinding by frame pointers skips the caller of a function that has not set up a frame.
-	frameless := e.ToLeaf || !b.Holds(e.Callee)
+	frameless := e.ToLeaf || !b.Holds(e.Callee) || c.entersKernel(e.Callee)
 	if frameless && direct.callsAnywhere {
 		return true
 	}
@@ -137,6 +138,11 @@ func (c *callChecker) leadsTo(b *calls.Binding, target uint64, e calls.Edge) boo
 		return false
 	}
 	return c.reachOf(reachKey{b.Program, target, true}, func() *reach { return reachOf(b.Program, direct.calls...) }).has(callee)
+}
+
+// entersKernel tells whether a location is where the process was when a sample was taken in the kernel.
+func (c *callChecker) entersKernel(id table.LocationID) bool {
+	return slices.ContainsFunc(c.graph.From(id), func(e calls.Edge) bool { return calls.InKernel(c.profile, e.Callee) })
 }
 
 func (c *callChecker) reachOf(key reachKey, find func() *reach) *reach {

@@ -47,8 +47,8 @@ func (a *auditor) roots() ([]report.Finding, error) {
 
 // unwoundByGo tells whether Go's runtime made a stack.
 func (r *rootChecker) unwoundByGo(stack []table.LocationID) bool {
-	language, format := r.language[stack[len(stack)-1]], r.profile.Format
-	return (language == goSource || language == goAssembly) && format != table.FormatPerfData && format != table.FormatPerfScript
+	language := r.language[stack[len(stack)-1]]
+	return (language == goSource || language == goAssembly) && !r.profile.Format.FromPerf()
 }
 
 func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {

@@ -24,6 +24,10 @@ var causes = []func(site) bool{
 	func(s site) bool {
 		return s.callee.Go != nil && hasPrefix(s.callee.Name, "runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCall", "runtime._sfloat", "_sfloat")
 	},
+	// perf skips such a pushed call when its callee has not set up a frame yet.
+	func(s site) bool {
+		return s.Profile.Format.FromPerf() && s.callee.Go != nil && strings.HasPrefix(s.callee.Name, "runtime.") && s.Program.MayStartInstruction(s.ret)
+	},
 	// Go's runtime makes up frames: the bottom of a goroutine, a switch of stacks, samples it could not unwind.
 	func(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Name) },
 	// A function's entry was planted on the stack, by makecontext or Go's scheduler, or left there as a pointer.

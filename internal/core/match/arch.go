@@ -46,7 +46,7 @@ func (t *trial) checkArchitecture() {
 	file, p := t.binary, t.matcher.Profile
 	bits, seen := 8*file.WordSize, t.matcher.architectures
 	// A 64-bit kernel runs 32-bit programs too, and perf describes the kernel.
-	fromPerf := p.Format == table.FormatPerfData || p.Format == table.FormatPerfScript
+	fromPerf := p.Format.FromPerf()
 	switch word := p.Producer.WordSize; {
 	case word != 0 && word != file.WordSize && !fromPerf:
 		t.note(checkArch, report.Fails, "It is a %d-bit %s file, but the profile was written by a %d-bit process.", bits, file.Arch, 8*word)

@@ -104,9 +104,9 @@ func (t *trial) chooseReturnOffset(callers []table.LocationID) {
 		return
 	}
 	probe := callers[:min(len(callers), 8*probes)]
-	best, bestHits := uint64(1), t.hits(probe, len(probe))
+	best, bestHits := uint64(1), max(2*t.hits(probe, len(probe)), len(probe)/2) // what another reading must beat
 	for _, t.binding.ReturnOffset = range offsets {
-		if hits := t.hits(probe, len(probe)); hits > 2*bestHits && 2*hits > len(probe) {
+		if hits := t.hits(probe, len(probe)); hits > bestHits {
 			best, bestHits = t.binding.ReturnOffset, hits
 		}
 	}
@@ -127,17 +127,7 @@ func (t *trial) inSoundStacks(edges map[calls.Edge]bool) ([]table.LocationID, er
 		return nil, nil
 	}
 	p := t.matcher.Profile
-	astray, suspect := make([]bool, p.Locations.Len()), make([]bool, p.Locations.Len())
-	for id, mapping := range p.Locations.Mapping {
-		astray[id] = mapping == table.NoMapping
-	}
-	for _, id := range t.module.Locations {
-		if t.binding.Program.Go != nil && t.binding.Astray(id) {
-			// Go unwinds through its own switches of stack by other means, unless it was interrupted in one.
-			f, _ := t.binding.FuncOf(id)
-			astray[id] = t.matcher.Graph.IsLeaf[id] || !f.Go.StopsUnwinding()
-		}
-	}
+	astray, suspect := t.misleading(), make([]bool, p.Locations.Len())
 	for e := range edges {
 		suspect[e.Caller] = true
 	}
@@ -150,4 +140,25 @@ func (t *trial) inSoundStacks(edges map[calls.Edge]bool) ([]table.LocationID, er
 		}
 	})
 	return broken, err
+}
+
+// misleading marks the locations from which an unwinder may have gone astray.
+func (t *trial) misleading() []bool {
+	p, b := t.matcher.Profile, t.binding
+	byFramePointers := p.Format.FromPerf()
+	marks := make([]bool, p.Locations.Len())
+	for i, mapping := range p.Locations.Mapping {
+		marks[i] = mapping == table.NoMapping || byFramePointers && !calls.InKernel(p, table.LocationID(i))
+	}
+	for _, id := range t.module.Locations {
+		f, ok := b.FuncOf(id)
+		switch {
+		case ok && f.Go != nil:
+			// Go unwinds through its own switches of stack by other means, unless it was interrupted in one.
+			marks[id] = b.Astray(id) && (t.matcher.Graph.IsLeaf[id] || !f.Go.StopsUnwinding())
+		case ok && byFramePointers:
+			marks[id] = !b.Program.KeepsFramePointer(f)
+		}
+	}
+	return marks
 }

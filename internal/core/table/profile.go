@@ -24,6 +24,9 @@ const (
 	FormatLink          Format = "link"
 )
 
+// FromPerf tells whether Linux perf recorded the stacks, which it unwinds by frame pointers.
+func (f Format) FromPerf() bool { return f == FormatPerfData || f == FormatPerfScript }
+
 // ValueType says what a column of values measures.
 type ValueType struct {
 	Type string `json:"type"`

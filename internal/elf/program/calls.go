@@ -90,6 +90,12 @@ func (p *Program) IsSigreturn(addr uint64) bool {
 	})
 }
 
+// KeepsFramePointer tells whether a function sets up a frame record near its start.
+func (p *Program) KeepsFramePointer(f Func) bool {
+	const prologue = 64
+	return code.SetsFramePointer(f.Mode, p.Read(f.Start, min(prologue, f.End-f.Start)))
+}
+
 // Exits are the ways in which control leaves a function, other than by returning.
 type Exits struct {
 	Jumps, Calls []uint64
