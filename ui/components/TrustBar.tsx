@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { Verdict } from "../core/report";
 import { baseName, percent, plural } from "../state/format";
-import { type Binary, binaries, findings, findingTitles, notes, wanted } from "../state/trust";
+import { type Binary, binaries, findings, findingTitles, hasOwnProfile, notes, wanted } from "../state/trust";
 import { updateView } from "../state/view";
 import { auditFailed, report } from "../state/workspace";
 import { Icon, type IconName } from "./Icon";
@@ -71,7 +71,7 @@ function stackItem(): Item {
 function items(): Item[] {
   const all = [...binaryItems(), stackItem()];
   const [first, ...others] = wanted.value;
-  if (first && first.verdict !== "mismatch") {
+  if (first && hasOwnProfile() && first.verdict !== "mismatch") {
     const rest = others.length ? ` and ${others.length} more` : "";
     const tone = first.unnamedShare > 0.5 && !anyAccepted() ? "warn" : "plain";
     all.push({ icon: "plus", tone, text: `Add ${baseName(first.path) || "the binary"}${rest} to name frames` });

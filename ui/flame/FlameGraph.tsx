@@ -35,23 +35,29 @@ function selectedFrameIn(boxes: Boxes): number | undefined {
   return figuresKey(figuresOf(answer.args.view), answer.revision) === boxes.figures ? answer.result.id : undefined;
 }
 
-function sceneOf(model: FlameModel, selectedBox: Box | undefined): Scene | undefined {
-  const boxes = model.boxes.value;
-  if (!boxes) return undefined;
-  const surface = model.surface.value;
-  const rows = [model.depthAt(0), model.depthAt(surface.height)];
-  return {
-    ...surface,
-    boxes,
-    range: model.range.value,
-    palette: palette.value,
-    firstRow: Math.max(model.firstRow, Math.min(...rows)),
-    lastRow: Math.max(...rows),
-    top: (depth) => model.top(depth),
-    // The search has usually just found the function whose neighbours are shown, so it must not dim them.
-    matches: model.tree === "main" ? matchesIn(boxes) : undefined,
-    selectedFrame: model.tree === "main" ? selectedFrameIn(boxes) : undefined,
-    selectedBox,
+/** The parts are computed apart, so that an answer which changes none of them repaints nothing. */
+function sceneOf(model: FlameModel, selectedBox: ReadonlySignal<Box | undefined>): () => Scene | undefined {
+  // The search has usually just found the function whose neighbours are shown, so it must not dim them.
+  const marked = computed(() => (model.tree === "main" ? model.boxes.value : undefined));
+  const matches = computed(() => marked.value && matchesIn(marked.value));
+  const selectedFrame = computed(() => marked.value && selectedFrameIn(marked.value));
+  return () => {
+    const boxes = model.boxes.value;
+    if (!boxes) return undefined;
+    const surface = model.surface.value;
+    const rows = [model.depthAt(0), model.depthAt(surface.height)];
+    return {
+      ...surface,
+      boxes,
+      range: model.range.value,
+      palette: palette.value,
+      firstRow: Math.max(model.firstRow, Math.min(...rows)),
+      lastRow: Math.max(...rows),
+      top: (depth) => model.top(depth),
+      matches: matches.value,
+      selectedFrame: selectedFrame.value,
+      selectedBox: selectedBox.value,
+    };
   };
 }
 
@@ -98,13 +104,10 @@ export function FlameGraph({ model, label, position, actions }: Props): JSX.Elem
         if (current.value) scroller.setAttribute("aria-activedescendant", itemId(model, current.value));
         else scroller.removeAttribute("aria-activedescendant");
       }),
-      eachFrame(
-        () => sceneOf(model, current.value),
-        (scene) => {
-          paintFlame(canvas, scene);
-          if (model.tree === "main") paintedKey.value = scene.boxes.figures;
-        },
-      ),
+      eachFrame(sceneOf(model, current), (scene) => {
+        paintFlame(canvas, scene);
+        if (model.tree === "main") paintedKey.value = scene.boxes.figures;
+      }),
     ];
     return () => {
       listening.abort();

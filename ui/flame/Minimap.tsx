@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { paintedKey } from "../state/answers";
 import { matchesIn } from "./FlameGraph";
 import { wheelZoomFactor } from "./gestures";
 import type { FlameModel } from "./model";
@@ -52,7 +53,9 @@ export function Minimap({ model, moved }: { model: FlameModel; moved: () => void
     const stopPainting = eachFrame(
       () => {
         const boxes = model.overview.value;
-        return boxes && ([surface.value, boxes, palette.value, matchesIn(boxes)] as const);
+        // It follows the flame graph by a frame, so as not to delay it.
+        if (boxes?.figures !== paintedKey.value) return undefined;
+        return [surface.value, boxes, palette.value, matchesIn(boxes)] as const;
       },
       (scene) => paintMinimap(canvas, ...scene),
     );

@@ -15,6 +15,15 @@ function widthOf(code: number): number {
   return widths[code];
 }
 
+/** Loads the fonts and their glyphs while the user is still choosing files, instead of during the first paint. */
+export function warmUpLabels(): void {
+  const ascii = Array.from({ length: 95 }, (_, i) => 32 + i);
+  for (const code of ascii) widthOf(code);
+  const context = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+  for (const style of [font, `italic ${font}`])
+    Object.assign(context, { font: style }).fillText(String.fromCharCode(...ascii), 0, 20, 300);
+}
+
 /** How many of a text's first characters fit in a width. */
 function fitting(text: string, width: number): number {
   let n = 0;

@@ -9,6 +9,7 @@ import { panelArgs } from "../state/answers";
 import { baseName, comparing, sizeOf } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { shownProfiles } from "../state/open";
+import { hasOwnProfile } from "../state/trust";
 import { updateView, view } from "../state/view";
 import { files } from "../state/workspace";
 import { heatCells, heatColumns, hottest, wantedLine } from "./code";
@@ -60,8 +61,8 @@ function Instructions({ instructions }: { instructions: Instruction[] }): JSX.El
       columns={[
         ...heatColumns,
         { title: "Address", width: "var(--figure)", numeric: true },
-        { title: "Instruction", width: "minmax(200px, 1fr)" },
-        { title: "Source", width: "minmax(130px, 1fr)" },
+        { title: "Instruction", width: "minmax(0, 1.2fr)" },
+        { title: "Source", width: "minmax(0, 1fr)" },
       ]}
       count={instructions.length}
       cells={cells}
@@ -88,9 +89,11 @@ export function AssemblyPanel(): JSX.Element {
     return (
       <Empty title="No machine code to show">
         <p>{answer.error}</p>
-        <button type="button" class="button" onClick={chooseFiles}>
-          Add a binary
-        </button>
+        {hasOwnProfile() && (
+          <button type="button" class="button" onClick={chooseFiles}>
+            Add a binary
+          </button>
+        )}
       </Empty>
     );
   }

@@ -8,7 +8,16 @@ import type { Evidence, Mapping } from "../core/report";
 import { FindSymbols } from "../remote/FindSymbols";
 import { baseName, percent } from "../state/format";
 import { override } from "../state/open";
-import { type Binary, binaries, findings, mappings, notes, profilesInView, wanted } from "../state/trust";
+import {
+  type Binary,
+  binaries,
+  findings,
+  hasOwnProfile,
+  mappings,
+  notes,
+  profilesInView,
+  wanted,
+} from "../state/trust";
 import { files, report } from "../state/workspace";
 import { Findings } from "./Findings";
 import { code, Page, Table } from "./Page";
@@ -40,7 +49,7 @@ function BinaryCard({ binary }: { binary: Binary }): JSX.Element {
       <div class="row">
         <Icon name={icon} />
         <strong class="grow">{summary ?? `${name} ${says}`}</strong>
-        {verdict === "mismatch" && (
+        {verdict === "mismatch" && hasOwnProfile() && (
           <button type="button" class="button" onClick={() => override(index, !overridden)}>
             {overridden ? "Stop using it" : "Use it anyway"}
           </button>
@@ -92,9 +101,11 @@ function Wanted(): JSX.Element | null {
       <div class="row">
         <h3 class="grow">Files still wanted</h3>
         <FindSymbols />
-        <button type="button" class="button" onClick={chooseFiles}>
-          Add binaries
-        </button>
+        {hasOwnProfile() && (
+          <button type="button" class="button" onClick={chooseFiles}>
+            Add binaries
+          </button>
+        )}
       </div>
       <Table
         label="Files still wanted"

@@ -26,7 +26,7 @@ function columnsOf(): GridColumn[] {
     sorted: by !== sort ? undefined : ascending === (by === "name") ? "descending" : "ascending",
     onSort: () => updateView({ sort: by, ascending: by === sort && !ascending }, "replace"),
   });
-  const name = column(subjects[granularity], "name", "minmax(140px, 1fr)");
+  const name = column(subjects[granularity], "name", "minmax(0, 1fr)");
   if (comparing()) {
     const sides = [column("Self before", "before", "var(--figure)"), column("Self after", "after", "var(--figure)")];
     return [

@@ -1,6 +1,7 @@
 // The parts of the report that concern the profiles in view.
 import { computed } from "@preact/signals";
 import type { Finding, Mapping, ReportFile } from "../core/report";
+import { linked } from "../site/link";
 import { shownProfiles } from "./open";
 import { view } from "./view";
 import { files, findingKeys, profiles, report } from "./workspace";
@@ -8,6 +9,9 @@ import { files, findingKeys, profiles, report } from "./workspace";
 const idsInView = computed(() => JSON.stringify([...shownProfiles(), ...(view.value.base ?? [])]));
 
 export const profilesInView = computed((): number[] => JSON.parse(idsInView.value));
+
+/** Binaries can do nothing for a profile that came in a link, whose names are fixed. */
+export const hasOwnProfile = (): boolean => profilesInView.value.some((id) => !linked.value?.profiles.includes(id));
 
 export const mappings = computed(
   (): Mapping[] => report.value?.mappings.filter((m) => profilesInView.value.includes(m.profile)) ?? [],
