@@ -8,6 +8,7 @@ import { render } from "preact";
 import { App } from "./components/App";
 import { connect } from "./core/client";
 import { warmUpLabels } from "./flame/labels";
+import { startMainFlame } from "./flame/MainFlame";
 import { installHooks } from "./hooks";
 import { acceptShortcuts } from "./shortcuts";
 import { boot } from "./site/boot";
@@ -16,6 +17,7 @@ import { acceptDrops } from "./state/drop";
 
 connect();
 startAnswering();
+startMainFlame();
 acceptDrops();
 acceptShortcuts();
 installHooks();

@@ -17,6 +17,9 @@ import (
 
 func main() {
 	host := must(safejs.Global().Get("trueflameHost"))
+	if err := service.WarmUp(); err != nil {
+		panic(err)
+	}
 	s := service.New(&browserHost{js: host}, page{host})
 	registerShare(s)
 	receive := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {

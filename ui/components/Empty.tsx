@@ -10,7 +10,7 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
-/** It fades in late, so that quick answers do not flicker. */
-export function Loading(): JSX.Element {
-  return <div class="empty late">Working…</div>;
+/** It appears late, so that quick answers do not flicker. A veil lets the outdated content show through. */
+export function Loading({ veil }: { veil?: boolean }): JSX.Element {
+  return <div class={veil ? "empty late veil" : "empty late"}>Working…</div>;
 }

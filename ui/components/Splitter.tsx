@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** The lower panel's share of the height, in percent. */
-const share = signal(36);
+const share = signal(38);
 
 function resize(percent: number): void {
   share.value = Math.max(6, Math.min(88, percent));

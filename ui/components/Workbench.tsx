@@ -4,12 +4,12 @@ import type { Panel, Tab } from "../core/view";
 import { MainFlame } from "../flame/MainFlame";
 import { Functions } from "../panels/Functions";
 import { Banners } from "../site/Banners";
-import { summary, viewError } from "../state/answers";
+import { summary, upToDate, viewError } from "../state/answers";
 import { alarms } from "../state/trust";
 import { setView, updateView, view } from "../state/view";
 import { Tabs } from "./Choices";
 import { Details } from "./Details";
-import { Empty } from "./Empty";
+import { Empty, Loading } from "./Empty";
 import { FilterBar } from "./FilterBar";
 import { Header } from "./Header";
 import { lazy } from "./lazy";
@@ -48,6 +48,7 @@ function Obstacle(): JSX.Element | null {
       </Empty>
     );
   }
+  if (!upToDate.value) return <Loading veil />;
   if (!summary.value?.empty) return null;
   if (!filters) return <Empty title={`This profile has no ${summary.value.type.type} samples`} />;
   return (

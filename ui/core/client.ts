@@ -24,12 +24,11 @@ export const restoring = signal(false);
 const maxDeathsPerMinute = 3;
 let deaths: number[] = [];
 let connection: Connection;
-let usable: Promise<void>;
+let usable = Promise.resolve();
 
 export function connect(): void {
   connection = new Connection(onDeath);
-  usable = connection.ready;
-  usable.then(
+  connection.ready.then(
     () => performance.mark("trueflame:ready"),
     () => {},
   );
@@ -70,6 +69,7 @@ export function restart(): void {
 
 /** Sends a request that leaves the workspace as it is. For any other, use `change`. */
 export async function call<K extends Op>(op: K, args: Args<K>, options?: CallOptions): Promise<Result<K>> {
-  for (let awaited: Promise<void> | undefined; awaited !== usable; await awaited) awaited = usable;
+  // Unless it must wait, it is sent at once: the core then works while the page renders.
+  for (let awaited: Promise<void> | undefined; restoring.peek() && awaited !== usable; await awaited) awaited = usable;
   return connection.call(op, args, options);
 }

@@ -56,7 +56,7 @@ export class Connection {
 
   async call<K extends Op>(op: K, args: Args<K>, options: CallOptions = {}): Promise<Result<K>> {
     const { files = [], signal, onProgress } = options;
-    await this.ready;
+    if (this.waiting.has(0)) await this.ready;
     if (signal?.aborted) throw new Cancelled();
     if (this.ended) throw this.ended;
     const id = ++this.lastId;

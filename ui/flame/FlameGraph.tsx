@@ -81,12 +81,13 @@ export function FlameGraph({ model, label, position, actions }: Props): JSX.Elem
   useLayoutEffect(() => {
     const [scroller, canvas] = [scrollerRef.current as HTMLElement, canvasRef.current as HTMLCanvasElement];
     const listening = new AbortController();
+    model.scroll.value = 0;
+    model.hover.value = null;
     acceptPointer(canvas, scroller, model, () => latestActions.current, listening.signal);
     const rows = computed(() => Math.max(model.overview.value?.rows ?? 0, model.boxes.value?.rows ?? 0));
     const currentDepth = computed(() => current.value?.depth);
     const stops = [
       watchSurface(scroller, model.surface),
-      model.start(),
       effect(() => {
         const content = canvas.parentElement as HTMLElement;
         const { height } = model.surface.value;

@@ -1,11 +1,11 @@
 import { computed, effect } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo } from "preact/hooks";
 import { openMenu } from "../components/Menu";
 import { FrameKind } from "../core/requests";
 import type { View } from "../core/view";
 import { frameMenu, positionOf, zoomOf } from "../state/selection";
 import { updateView, view } from "../state/view";
+import { profiles } from "../state/workspace";
 import type { Box } from "./boxes";
 import { FlameGraph } from "./FlameGraph";
 import type { FlameActions } from "./gestures";
@@ -55,19 +55,24 @@ function actionsOf(model: FlameModel): FlameActions & { stop(): void } {
   return { ...actions, stop };
 }
 
+const model = new FlameModel("main");
+const actions = actionsOf(model);
+
+/** The main graph's boxes are asked for before its canvas exists, so the core and the page work side by side. */
+export function startMainFlame(): void {
+  const detailsWidth = 320;
+  model.surface.value = { width: Math.max(1, innerWidth - detailsWidth), height: innerHeight, ratio: 1 };
+  effect(() => {
+    actions.stop();
+    model.glideTo(zoom.value ?? everything);
+  });
+  effect(() => {
+    if (!profiles.value.length) model.clear();
+  });
+  model.start(() => profiles.value.length > 0 && !view.value.tab);
+}
+
 export function MainFlame(): JSX.Element {
-  const model = useMemo(() => new FlameModel("main"), []);
-  const actions = useMemo(() => actionsOf(model), [model]);
-  useLayoutEffect(() => {
-    const stop = effect(() => {
-      actions.stop();
-      model.glideTo(zoom.value ?? everything);
-    });
-    return () => {
-      stop();
-      actions.stop();
-    };
-  }, [model, actions]);
   return (
     <>
       <Minimap model={model} moved={actions.moved} />

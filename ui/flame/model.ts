@@ -55,15 +55,22 @@ export class FlameModel {
     this.upwards = tree === "callers";
   }
 
-  /** Starts fetching, and returns a function that stops it. */
-  start(): () => void {
-    const stop = effect(() => this.fetch());
+  /** Fetches boxes for as long as `wanted` holds, until the returned function is called. */
+  start(wanted: () => boolean = () => true): () => void {
+    const stop = effect(() => {
+      if (wanted()) this.fetch();
+    });
     return () => {
       stop();
       this.whole.stop();
       this.part.stop();
       cancelAnimationFrame(this.glide);
     };
+  }
+
+  /** Forgets the boxes, which belong to a profile that is no longer open. */
+  clear(): void {
+    this.whole.answer.value = this.part.answer.value = null;
   }
 
   private fetch(): void {

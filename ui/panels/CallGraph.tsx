@@ -144,7 +144,7 @@ function Picture({ graph }: { graph: Graph }): JSX.Element {
       <div class="bar graph-controls">
         <span class="grow clip muted">
           {graph.omitted
-            ? `${count(graph.omitted)} lighter functions and the lightest calls are left out. Dashed calls are indirect.`
+            ? `${count(graph.omitted)} lighter functions and the lightest calls are left out. Dashed calls skip some.`
             : "The lightest calls are left out."}
         </span>
         <Select

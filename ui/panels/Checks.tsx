@@ -44,17 +44,19 @@ function EvidenceList({ evidence = [] }: { evidence?: Evidence[] }): JSX.Element
 function BinaryCard({ binary }: { binary: Binary }): JSX.Element {
   const { name, verdict = "unrelated", summary, error, evidence, overridden, index } = binary;
   const { icon, tone, says } = verdictLooks[verdict];
+  const [lead, ...rest] = (summary ?? `${name} ${says}`).split(/(?<=\.) (?=[A-Z])/);
   return (
     <li class={`card ${error && tone !== "bad" ? "warn" : tone}`}>
       <div class="row">
         <Icon name={icon} />
-        <strong class="grow">{summary ?? `${name} ${says}`}</strong>
+        <strong class="grow">{lead}</strong>
         {verdict === "mismatch" && hasOwnProfile() && (
           <button type="button" class="button" onClick={() => override(index, !overridden)}>
             {overridden ? "Stop using it" : "Use it anyway"}
           </button>
         )}
       </div>
+      {rest.length > 0 && <p>{rest.join(" ")}</p>}
       {overridden && <p>Its symbols are in use at your wish, so any name may be wrong. Every export says so.</p>}
       {error && <p>{error}</p>}
       <EvidenceList evidence={evidence} />

@@ -1,7 +1,7 @@
 // The callers of the selection grow upwards from it, and its callees downwards.
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Empty } from "../components/Empty";
 import { openMenu } from "../components/Menu";
 import type { Position } from "../core/view";
@@ -48,6 +48,7 @@ function Direct({ model, title }: { model: FlameModel; title: string }): JSX.Ele
 
 function Half({ tree, title }: { tree: "callers" | "callees"; title: string }): JSX.Element {
   const model = useMemo(() => new FlameModel(tree), [tree]);
+  useLayoutEffect(() => model.start(), [model]);
   const position = useSignal<Position | undefined>(undefined);
   const actions: FlameActions = {
     pick(box) {

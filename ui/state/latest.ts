@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { signal, untracked } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { call } from "../core/client";
 import { Cancelled, Lost } from "../core/connection";
@@ -33,7 +33,7 @@ export class Latest<K extends Op> {
     this.asked = key;
     this.next = question;
     if (this.running) this.running.abort();
-    else void this.run();
+    else void untracked(() => this.run());
   }
 
   stop(): void {

@@ -17,12 +17,9 @@ import (
 type fakePage struct {
 	*testing.T
 	service *Service
-	replies chan Reply
+	replies replyChannel
 	lastID  int
 }
-
-func (p *fakePage) Reply(r Reply)                   { p.replies <- r }
-func (p *fakePage) Progress(int, platform.Progress) {}
 
 func (p *fakePage) send(op, args string, files ...platform.File) int {
 	p.lastID++
@@ -52,8 +49,8 @@ func (p *fakePage) want(reply Reply, part string) {
 }
 
 func pageWithProfile(t *testing.T) *fakePage {
-	p := &fakePage{T: t, replies: make(chan Reply, 8)}
-	p.service = New(platform.Memory{}, p)
+	p := &fakePage{T: t, replies: make(replyChannel, 8)}
+	p.service = New(platform.Memory{}, p.replies)
 	opened := p.call("open", "{}", platform.Bytes("stacks", []byte("main;a 3\nmain;b 5\n")), platform.Bytes("nothing", nil))
 	p.want(opened, `"profiles":[0],"refused":["nothing: `)
 	p.want(p.call("sync", "{}"), `"changed":true`)
@@ -126,6 +123,12 @@ func TestFaultsBecomeReplies(t *testing.T) {
 		}
 	}
 	p.want(p.call("sync", "{}"), `"name":"stacks"`)
+}
+
+func TestWarmUpReachesAFlameGraph(t *testing.T) {
+	if err := WarmUp(); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestSourceLinesAsEditorsSaveThem(t *testing.T) {

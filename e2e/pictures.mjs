@@ -1,0 +1,62 @@
+// Takes the pictures in docs/images from the built site and its examples.
+//
+//   ./build.sh site && node e2e/pictures.mjs
+import { chromium } from "@playwright/test";
+import { chromiumOptions, serve } from "./lib/browser.mjs";
+
+const [host, browser] = await Promise.all([serve(), chromium.launch(chromiumOptions())]);
+
+async function picture(name, example, colorScheme, arrange) {
+  const page = await browser.newPage({ viewport: { width: 1360, height: 880 }, colorScheme, reducedMotion: "reduce" });
+  await page.goto(host.url);
+  await page.getByRole("button", { name: example }).click();
+  await page
+    .getByRole("grid")
+    .or(page.getByRole("region", { name: "Checks" }))
+    .waitFor();
+  await page.evaluate(() => window.trueflame.report());
+  const tab = (label) => page.getByRole("tab", { name: label }).click();
+  const find = async (text) => {
+    await page.getByRole("searchbox").fill(text);
+    await page.getByRole("row", { name: text }).first().dblclick();
+    await page.getByText("This box").waitFor();
+    await page.getByRole("searchbox").fill("");
+    await page.getByRole("searchbox").blur();
+  };
+  await arrange({ page, tab, find });
+  await page.mouse.move(0, 0);
+  await page.waitForTimeout(3000);
+  await page.screenshot({ path: `docs/images/${name}.png` });
+  await page.close();
+}
+
+const addSource = (page, path) => page.locator("input[type=file]").first().setInputFiles(path);
+
+await picture("screenshot", "A Go program", "light", async ({ page, find }) => {
+  await find("findMatch");
+  await page.getByRole("grid").evaluate((grid) => grid.scrollTo(0, 0));
+});
+await picture("callers", "A Go program", "light", async ({ tab, find }) => {
+  await find("runtime.growslice");
+  await tab("Callers");
+  await tab("Labels");
+});
+await picture("call-graph", "A C++ program", "light", async ({ page, tab, find }) => {
+  await addSource(page, "examples/render/render.cc");
+  await find("render::nearest");
+  await tab("Call graph");
+  await tab("Source");
+});
+await picture("assembly", "A C++ program", "dark", async ({ page, tab, find }) => {
+  await addSource(page, "examples/render/render.cc");
+  await find("Sphere::distance");
+  await tab("Assembly");
+});
+await picture("compare", "Before and after", "light", async ({ page }) => {
+  await page.getByRole("button", { name: "Total change" }).click();
+});
+await picture("wrong-binary", "The wrong binary", "light", async () => {});
+await picture("findings", "Broken assembly", "light", ({ tab }) => tab("Checks"));
+
+await browser.close();
+host.close();
