@@ -76,15 +76,17 @@ func writeExport(call *service.Call, w io.Writer, args exportArgs) error {
 	return share.ExportHTML(call.Job, w, call.Workspace, args.View, viewer)
 }
 
-// handedFile is a Blob on its way to the page, since replies carry only JSON and columns.
+// handedFile names, in a reply, a Blob that ui/share/handover.ts has already received.
 type handedFile struct {
 	Name string `json:"name"`
-	// URL is an object URL, which the page revokes.
-	URL string `json:"url"`
+	Key  int    `json:"key"`
 }
 
+var filesHanded int
+
 func handOver(file platform.File) handedFile {
+	filesHanded++
 	blob, _, _ := blobUnder(file.Section(0, file.Size))
-	url := must(must(safejs.Global().Get("URL")).Call("createObjectURL", blob))
-	return handedFile{file.Name, must(url.String())}
+	must(safejs.Global().Call("postMessage", map[string]any{"type": "handOver", "key": filesHanded, "blob": blob}))
+	return handedFile{file.Name, filesHanded}
 }

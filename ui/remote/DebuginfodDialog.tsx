@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { Dialog } from "../components/Dialog";
-import { callVisibly, takeOver } from "../share/requests";
+import { takeOver } from "../share/handover";
+import { callVisibly } from "../share/requests";
 import { readSetting, writeSetting } from "../site/settings";
 import { showError } from "../state/errors";
 import { openFiles } from "../state/open";
@@ -8,7 +9,7 @@ import { corsAdvice, quoted } from "./advice";
 
 async function ask(servers: string): Promise<void> {
   const fetched = await callVisibly("Asking debuginfod", "debuginfod", { servers });
-  await openFiles(await Promise.all(fetched.files.map(takeOver)));
+  await openFiles(fetched.files.map(takeOver));
   for (const problem of fetched.problems) showError(problem);
   if (!fetched.unreachable) return;
   showError(corsAdvice);

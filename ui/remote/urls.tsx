@@ -1,7 +1,8 @@
 // Opening profiles and binaries by their addresses.
 import { render } from "preact";
 import { Dialog } from "../components/Dialog";
-import { callVisibly, takeOver } from "../share/requests";
+import { takeOver } from "../share/handover";
+import { callVisibly } from "../share/requests";
 import { showError } from "../state/errors";
 import { openFiles } from "../state/open";
 import { setView, view } from "../state/view";
@@ -78,7 +79,7 @@ export async function openAddresses(addresses: Address[], keepView: boolean): Pr
   const problems: string[] = [];
   for (const address of addresses) {
     const fetched = await callVisibly(`Fetching from ${address.url.host}`, "download", { url: address.url.href });
-    arrived.push({ ...address, inputs: await Promise.all(fetched.files.map(takeOver)) });
+    arrived.push({ ...address, inputs: fetched.files.map(takeOver) });
     problems.push(...fetched.problems);
     if (fetched.unreachable) problems.push(corsAdvice, commandFor(addresses));
   }

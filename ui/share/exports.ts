@@ -5,7 +5,8 @@ import { shownProfiles } from "../state/open";
 import { view } from "../state/view";
 import { audited, profiles } from "../state/workspace";
 import { type Format, formats } from "./formats";
-import { callVisibly, takeOver } from "./requests";
+import { takeOver } from "./handover";
+import { callVisibly } from "./requests";
 
 async function gzippedCore(): Promise<Blob> {
   return new Response((await fetchCore()).body?.pipeThrough(new CompressionStream("gzip"))).blob();
@@ -33,7 +34,7 @@ export async function exportBlob(id: string): Promise<Blob> {
   const [template, core] = id === "html" ? await Promise.all([viewerTemplate(), gzippedCore()]) : [];
   const files = core && [{ name: "core", blob: core }];
   const file = await callVisibly("Exporting", "export", { view: view.value, format: id, template }, files);
-  return new Blob([(await takeOver(file)).blob], { type: format.type });
+  return new Blob([takeOver(file).blob], { type: format.type });
 }
 
 export async function download(format: Format): Promise<void> {

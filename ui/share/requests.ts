@@ -4,6 +4,7 @@ import type { Args, Op, Result } from "../core/requests";
 import type { View } from "../core/view";
 import { activity } from "../state/workspace";
 import type { Input, Progress } from "../worker/protocol";
+import type { HandedFile } from "./handover";
 
 /** The parts of a profile that a link may leave out. */
 export interface Contents {
@@ -27,18 +28,6 @@ export interface Link extends Folding {
 
 export interface OpenedLink extends Folding {
   profiles: number[];
-}
-
-/** A Blob that the core made, by its object URL. */
-export interface HandedFile {
-  name: string;
-  url: string;
-}
-
-export async function takeOver({ name, url }: HandedFile): Promise<Input> {
-  const blob = await (await fetch(url)).blob();
-  URL.revokeObjectURL(url);
-  return { name, blob };
 }
 
 export interface Fetched {

@@ -1,4 +1,5 @@
 // Where the page's parts come from: a host, or the one HTML file that holds them all.
+import { receiveHandedFiles } from "../share/handover";
 
 /** Filled in by scripts/site.mjs. */
 declare const BUILD: {
@@ -36,7 +37,9 @@ export function startWorker(): Worker {
     : URL.createObjectURL(
         new Blob([Uint8Array.from(atob(embedded("worker")), (c) => c.charCodeAt(0))], { type: "text/javascript" }),
       );
-  return new Worker(workerUrl);
+  const worker = new Worker(workerUrl);
+  receiveHandedFiles(worker);
+  return worker;
 }
 
 async function fetchAsset(path: string): Promise<Response> {
