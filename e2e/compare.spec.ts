@@ -16,12 +16,8 @@ test("find the one function that changed", async ({ app, page }) => {
   ]);
   expect((await app.top()).rows.filter((row) => row.self).map((row) => row.name)).toEqual(["strconv.ParseFloat"]);
   await app.canvas.hover(await app.point(4, 0.1));
-  await expect(page.getByRole("tooltip").getByRole("row", { name: "Total" }).getByRole("cell")).toHaveText([
-    "4 s",
-    "1 s",
-    "−3 s",
-    "−75.0%",
-  ]);
+  const totals = page.getByRole("tooltip").locator("tbody td:first-of-type");
+  await expect(totals).toHaveText(["4 s", "1 s", "−3 s", "−75.0%"]);
 
   await app.button("Normalized").click();
   await expect(app.rows().first().getByRole("gridcell")).toContainText(["2.8 s", "1 s", "−1.8 s −64.3%"]);

@@ -60,8 +60,8 @@ function filterItems(): MenuItem[] {
   });
   return [
     ...frameFilters.map(({ kind, label, hint }) => ({
-      label: `${label} ${search ? "the matches" : "the selection"}`,
-      hint: target ? hint : "Select a frame, or search, first",
+      label: `${label} ${search ? "the matches" : selected ? "the selection" : "a selection or search"}`,
+      hint,
       disabled: !target,
       run: () => updateView({ filters: [...filters, { kind, ...target }], search: "" }),
     })),

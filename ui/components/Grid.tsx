@@ -114,6 +114,7 @@ export function Grid(props: Props): JSX.Element {
             aria-selected={row === active}
             style={{ gridTemplateColumns, top: `${row * rowHeight}px` }}
             onClick={() => onActive(row)}
+            onMouseDown={(event) => event.detail > 1 && event.preventDefault()} // or a double click selects a word
             onDblClick={() => onOpen?.(row)}
             onContextMenu={(event) => {
               if (!onMenu) return;

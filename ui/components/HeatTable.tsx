@@ -2,9 +2,26 @@ import type { JSX } from "preact";
 import type { Heat, Weight } from "../core/requests";
 import { amount, change, comparing, narrowed, ofView, ofWhole, relativeChange } from "../state/format";
 
-function cells(w: Weight): string[] {
-  if (comparing()) return [amount(w.base), amount(w.value), change(w), relativeChange(w)];
-  return [amount(w.value), ofView(w.value), ...(narrowed() ? [ofWhole(w.value)] : [])];
+type Rows = [heading: string, cells: string[]][];
+
+function plainRows(parts: [string, Weight][]): [string[], Rows] {
+  const cells = ({ value }: Weight): string[] => [
+    amount(value),
+    ofView(value),
+    ...(narrowed() ? [ofWhole(value)] : []),
+  ];
+  return [narrowed() ? ["", "of view", "of all"] : [], parts.map(([name, weight]) => [name, cells(weight)])];
+}
+
+function comparisonRows(parts: [string, Weight][]): [string[], Rows] {
+  const each = (show: (w: Weight) => string): string[] => parts.map(([, weight]) => show(weight));
+  const rows: Rows = [
+    ["Before", each((w) => amount(w.base))],
+    ["After", each((w) => amount(w.value))],
+    ["Change", each(change)],
+    ["Relative", each(relativeChange)],
+  ];
+  return [parts.map(([name]) => name), rows];
 }
 
 interface Props {
@@ -15,9 +32,9 @@ interface Props {
 
 /** Total and self weight: as shares of the view and the whole, or before and after. */
 export function HeatTable({ heat, caption, totalOnly }: Props): JSX.Element {
-  const headings = comparing() ? ["Before", "After", "Change", ""] : narrowed() ? ["", "of view", "of all"] : [];
-  const rows: [string, Weight][] = [["Total", heat.total]];
-  if (!totalOnly) rows.push(["Self", heat.self]);
+  const parts: [string, Weight][] = [["Total", heat.total]];
+  if (!totalOnly) parts.push(["Self", heat.self]);
+  const [headings, rows] = comparing() ? comparisonRows(parts) : plainRows(parts);
   return (
     <table class="heat-table">
       {caption && <caption>{caption}</caption>}
@@ -27,10 +44,10 @@ export function HeatTable({ heat, caption, totalOnly }: Props): JSX.Element {
         </thead>
       )}
       <tbody>
-        {rows.map(([name, weight]) => (
+        {rows.map(([name, cells]) => (
           <tr key={name}>
             <th scope="row">{name}</th>
-            {cells(weight).map((cell, i) => (
+            {cells.map((cell, i) => (
               <td key={i}>{cell}</td>
             ))}
           </tr>

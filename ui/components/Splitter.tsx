@@ -3,10 +3,10 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** The lower panel's share of the height, in percent. */
-const share = signal(38);
+const share = signal(34);
 
 function resize(percent: number): void {
-  share.value = Math.max(6, Math.min(88, percent));
+  share.value = Math.max(6, Math.min(78, percent));
 }
 
 export function Splitter(): JSX.Element {

@@ -106,12 +106,10 @@ export function Workbench(): JSX.Element {
       <main>
         <Toolbar />
         <FilterBar />
-        <div class="views">
-          <Upper />
-          <Splitter />
-          <Lower />
-        </div>
+        <Upper />
         <Details />
+        <Splitter />
+        <Lower />
       </main>
     </div>
   );

@@ -139,14 +139,14 @@ func passGates[Entry ~uint32](c *cursor, gates []gate, column []Entry, step, key
 	at, position, remaining := c.at, c.position, c.remaining
 walk:
 	for ; remaining > 0; remaining-- {
-		switch g, entry := &gates[at], uint32(column[position])+key; {
-		case entry == g.entry[0]:
+		switch g, entry := &gates[at], uint32(column[position])+key; entry {
+		case g.entry[0]:
 			at = g.to[0]
-		case entry == g.entry[1]:
+		case g.entry[1]:
 			at = g.to[1]
-		case entry == g.entry[2]:
+		case g.entry[2]:
 			at = g.to[2]
-		case entry == g.entry[3]:
+		case g.entry[3]:
 			at = g.to[3]
 		default:
 			break walk
