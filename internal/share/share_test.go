@@ -187,6 +187,18 @@ func TestTotalsSurviveReadFilterExportAndLink(t *testing.T) {
 	})
 }
 
+func TestLinkHidesTheSameAllocatorFrames(t *testing.T) {
+	const heap = "heap profile: 1: 64 [1: 64] @ heap/2\n1: 64 [1: 64] @ 0x401001 0x402001\n#\t0x402000\tmain.make+0x10\tmain.go:3\n"
+	ws := &core.Workspace{}
+	must(ws.Add(job, []core.Input{{File: platform.Bytes("heap.txt", []byte(heap))}}))(t)
+	for generation := range 3 {
+		if got := string(exported(t, ws, query.View{}, "folded")); got != "main.make 64\n" {
+			t.Fatalf("after sharing %d times: %q", generation, got)
+		}
+		ws = reopened(t, ws, query.View{}, link.Options{})
+	}
+}
+
 func TestPprofExportKeepsEverything(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProfile(t)

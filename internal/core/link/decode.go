@@ -163,6 +163,8 @@ func (r *reader) emptyProfiles() []*table.Profile {
 			Locations: places.locations, Symbols: places.symbols.Symbols, Mappings: places.mappings,
 			Samples: table.Samples{Stacks: make([]table.LocationID, 0, stackLengths[i]), Values: make([][]int64, len(h.Columns))},
 		}
+		// A view hides the unnamed allocator frames of Go's text profiles, and must do so here too.
+		p.Producer.LogicalFrames = r.header.Report.Profiles[i].Format == table.FormatGoText
 		for _, c := range h.Columns {
 			p.SampleTypes = append(p.SampleTypes, c.ValueType)
 		}

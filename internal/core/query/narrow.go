@@ -53,7 +53,9 @@ func (q *Query) narrow() error {
 	}
 	if q.Heap && !q.view.ShowAllocators {
 		// Go's text profiles name every frame but the runtime's at the leaf end.
-		omitsRuntime := !slices.ContainsFunc(q.sources, func(s Source) bool { return s.Profile.Format != table.FormatGoText })
+		omitsRuntime := !slices.ContainsFunc(q.sources, func(s Source) bool {
+			return s.Profile.Format != table.FormatGoText && !s.Profile.Producer.LogicalFrames // a link keeps only the latter
+		})
 		n.allocators = q.index.sitesWhere(func(_ int, f *function) bool { return f.isAllocator() || f.kind == Unnamed && omitsRuntime })
 	}
 	q.stacks = stacks{rows: make([]row, 0, samples), recorded: q.sources[0].Profile.Samples.Stacks, firstSite: q.index.firstSite[0]}
