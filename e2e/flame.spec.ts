@@ -63,6 +63,18 @@ test("the wheel zooms about the pointer, dragging pans, and the minimap picks a 
   await expect.poll(async () => (await zoom()).to).toBeCloseTo(0.9, 2);
 });
 
+test("two fingers zoom", async ({ app, page }) => {
+  await app.open(shop());
+  const { x, y } = await app.canvas.boundingBox();
+  const session = await page.context().newCDPSession(page);
+  const fingers = (apart: number) => [0, 1].map((id) => ({ id, x: x + 400 + id * apart, y: y + 50 }));
+  await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(100) });
+  await session.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(400) });
+  await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  const span = ({ zoom }) => (zoom ? zoom.to - zoom.from : 1);
+  await expect.poll(async () => span(await app.view())).toBeCloseTo(0.25);
+});
+
 test("zooming brings in boxes that were too narrow to draw", async ({ app, page }) => {
   const slivers = Array.from({ length: 100 }, (_, i) => [`main sliver${String(i).padStart(3, "0")}`, 1]);
   await app.open(file("p", encodeProfile([["main wide", 4900], ...slivers])));

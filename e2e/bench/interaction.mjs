@@ -110,6 +110,10 @@ await withPage(async (page) => {
     "",
     2,
   );
-  const longest = await page.evaluate(() => Math.max(0, ...log.longTasks.map((task) => task.duration)));
-  report("longest main-thread task over 50 ms (0: none)", longest, "ms", 50);
+  const longest = () => page.evaluate(() => Math.max(0, ...log.longTasks.splice(0).map((task) => task.duration)));
+  report("longest main-thread task over 50 ms (0: none)", await longest(), "ms", 50);
+  await page.evaluate(press, "d");
+  await page.waitForSelector(".graph-node");
+  await idle(page);
+  report("the same, on opening the call graph", await longest(), "ms", 50);
 });

@@ -1,6 +1,6 @@
 import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Select } from "../components/Choices";
 import { shadeOf } from "../components/Details";
 import { Empty, Loading } from "../components/Empty";
@@ -14,7 +14,7 @@ import { byline, count, headline } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { frameMenu, select } from "../state/selection";
 import { view } from "../state/view";
-import { type PlacedEdge, type PlacedNode, placeGraph } from "./graphLayout";
+import { type PlacedEdge, type PlacedGraph, type PlacedNode, placeGraph } from "./graphLayout";
 
 const nodeLimit = signal("30");
 
@@ -69,8 +69,20 @@ function Arrow({ edge, nodes }: { edge: PlacedEdge; nodes: PlacedNode[] }): JSX.
   );
 }
 
-function Picture({ graph }: { graph: Graph }): JSX.Element {
-  const placed = useMemo(() => placeGraph(graph), [graph]);
+/** Laying out and rendering are both slow, so each has a task of its own. */
+function Placing({ graph }: { graph: Graph }): JSX.Element {
+  const [done, setDone] = useState<{ graph: Graph; placed: PlacedGraph } | null>(null);
+  useLayoutEffect(() => {
+    let timer = setTimeout(() => {
+      const placed = placeGraph(graph);
+      timer = setTimeout(() => setDone({ graph, placed }));
+    });
+    return () => clearTimeout(timer);
+  }, [graph]);
+  return done ? <Picture {...done} /> : <Loading />;
+}
+
+function Picture({ graph, placed }: { graph: Graph; placed: PlacedGraph }): JSX.Element {
   const ref = useRef<HTMLDivElement>(null);
   const scale = useSignal(1);
   const zoomBy = (factor: number): void => {
@@ -172,5 +184,5 @@ export function CallGraph(): JSX.Element | null {
   if (!answer) return <Loading />;
   if (!answer.result) return <Empty title={answer.error ?? ""} />;
   drawn.current.names = answer.result.nodes.map((node) => node.name);
-  return answer.result.nodes.length ? <Picture graph={answer.result} /> : null;
+  return answer.result.nodes.length ? <Placing graph={answer.result} /> : null;
 }
