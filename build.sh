@@ -26,10 +26,20 @@ export VERSION=${VERSION:-$(git describe --tags --always --dirty 2>/dev/null || 
 export SITE_URL=${SITE_URL:-}
 accept=../shared/accept
 
+# Inlining adds 0.4 MB to the gzipped core, so only the packages that hold or serve hot loops get it.
+hot_packages=(
+  runtime internal/... math/bits encoding/binary slices bytes strings cmp sort compress/flate
+  trueflame/internal/elf/{debuginfo,pclntab} trueflame/internal/core/{table,calls,query}
+  trueflame/internal/core/read/{pprof,build,lines}
+)
+
 build_site() {
   need_node_modules
   mkdir -p dist
-  GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -o dist/core.wasm ./wasm
+  local package inlining=(-gcflags=all=-l)
+  for package in "${hot_packages[@]}"; do inlining+=("-gcflags=$package="); done
+  GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false "${inlining[@]}" -ldflags="${CORE_LDFLAGS--s -w}" -o dist/core.wasm ./wasm
+  node scripts/join-data.mjs dist/core.wasm
   node scripts/site.mjs dist/core.wasm "$(go env GOROOT)/lib/wasm/wasm_exec.js"
 }
 
