@@ -16,6 +16,7 @@ import (
 )
 
 func main() {
+	paceCollector()
 	host := must(safejs.Global().Get("trueflameHost"))
 	if err := service.WarmUp(); err != nil {
 		panic(err)
