@@ -67,7 +67,7 @@ export function Search(): JSX.Element {
       )}
       <button
         type="button"
-        class="icon-button mono"
+        class="icon-button regexp"
         aria-label="Regular expression"
         title="Regular expression"
         aria-pressed={searchRegexp}

@@ -89,8 +89,12 @@ export class FlameModel {
       latest.ask({ view: canonical({ ...figures.value, ...shape }), tree: this.tree, window });
     ask(this.whole, { ...everything, minWidth: 1 / pixels, rows });
     const { from, to } = this.target.value;
-    const span = to - from;
-    if (span < 1) ask(this.part, { from: from - span / 2, to: to + span / 2, minWidth: span / pixels, rows });
+    if (to - from >= 1) return;
+    // The window is snapped to a grid and has a margin, so that most steps of a gesture need no new boxes.
+    const span = 2 ** (Math.round(2 * Math.log2(to - from)) / 2);
+    const cell = span / 2;
+    const [left, right] = [Math.floor(from / cell) - 1, Math.ceil(to / cell) + 1];
+    ask(this.part, { from: left * cell, to: right * cell, minWidth: span / pixels, rows });
   }
 
   /** The top of a row on the canvas. */

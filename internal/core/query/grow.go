@@ -2,6 +2,7 @@ package query
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -43,15 +44,11 @@ const (
 	opened = math.MaxUint32
 )
 
-type edge struct {
-	parent nodeID
-	frame  FrameID
-}
-
 func (t *Tree) build() {
 	rows := t.stacks.rows
 	expected := min(len(rows)*4, 24_000) + 1
-	t.nodes, t.gates, t.childOf = make([]node, 1, expected), make([]gate, 1, expected), make(map[edge]nodeID, expected)
+	t.nodes, t.gates = make([]node, 1, expected), make([]gate, 1, expected)
+	t.edges.slots = make([]edge, 1<<bits.Len(uint(expected)))
 	t.cursors = make([]cursor, len(rows))
 	t.nodes[0].called = true
 	for first := 0; first < len(rows); first += prefetchRows {
@@ -163,7 +160,7 @@ func (t *Tree) step(r *row, c *cursor) {
 	c.remaining--
 	if r.rewritten {
 		s := t.stacks.rewritten[c.position]
-		c.at, entry = t.child(from, s.id()), uint32(s)+rewrittenKey
+		c.at, entry = t.child(from, s.id(), !t.query.index.inlined[s.id()]), uint32(s)+rewrittenKey
 		c.position -= t.leafward()
 		if s&suspectBit != 0 {
 			t.nodes[c.at].suspect += abs(r.weight)
@@ -177,7 +174,7 @@ func (t *Tree) step(r *row, c *cursor) {
 			s = innermost
 		}
 		for range end - innermost {
-			c.at = t.child(c.at, s)
+			c.at = t.child(c.at, s, s == end-1)
 			s += site(t.leafward())
 		}
 		entry = uint32(l) + recordedKey
@@ -192,20 +189,22 @@ func (t *Tree) step(r *row, c *cursor) {
 }
 
 // child returns the node under a parent for a site's frame, making it if need be.
-func (t *Tree) child(parent nodeID, s site) nodeID {
-	frame, called := t.query.frames.of[s], !t.query.index.inlined[s]
-	id, ok := t.childOf[edge{parent, frame}]
-	if !ok {
-		if len(t.nodes) == cap(t.nodes) { // append alone grows by a quarter
-			t.nodes, t.gates = slices.Grow(t.nodes, len(t.nodes)), slices.Grow(t.gates, len(t.gates))
+func (t *Tree) child(parent nodeID, s site, called bool) nodeID {
+	frame := t.query.frames.of[s]
+	e := t.edges.slot(parent, frame)
+	if e.child != 0 {
+		if called && !e.called {
+			e.called, t.nodes[e.child].called = true, true
 		}
-		id = nodeID(len(t.nodes))
-		t.nodes = append(t.nodes, node{frame: frame, parent: parent, nextSibling: t.nodes[parent].firstChild})
-		t.gates = append(t.gates, gate{})
-		t.nodes[parent].firstChild, t.childOf[edge{parent, frame}] = id, id
+		return e.child
 	}
-	if called {
-		t.nodes[id].called = true
+	if len(t.nodes) == cap(t.nodes) { // append alone grows by a quarter
+		t.nodes, t.gates = slices.Grow(t.nodes, len(t.nodes)), slices.Grow(t.gates, len(t.gates))
 	}
+	id := nodeID(len(t.nodes))
+	t.nodes = append(t.nodes, node{frame: frame, parent: parent, nextSibling: t.nodes[parent].firstChild, called: called})
+	t.gates = append(t.gates, gate{})
+	t.nodes[parent].firstChild = id
+	t.edges.add(e, edge{parent: parent, child: id, frame: frame, called: called})
 	return id
 }

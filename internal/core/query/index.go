@@ -54,7 +54,7 @@ type index struct {
 	firstSite [][]site
 	sites     []siteInfo
 	functions []function
-	// inlined is a column of its own, by site, because layout reads it for every frame.
+	// inlined is by site, and apart from siteInfo so that layout finds it in the cache.
 	inlined []bool
 
 	synthetic map[function]site

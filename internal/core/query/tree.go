@@ -25,7 +25,7 @@ type Tree struct {
 	nodes   []node
 	gates   []gate
 	cursors []cursor
-	childOf map[edge]nodeID
+	edges   edges
 	// ordered holds the children of the nodes that have been looked at, each node's from left to right.
 	ordered []nodeID
 }
