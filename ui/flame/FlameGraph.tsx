@@ -10,7 +10,7 @@ import { acceptPointer, type FlameActions, handleKey } from "./gestures";
 import { Hover } from "./Hover";
 import type { FlameModel } from "./model";
 import { paintFlame, rowHeight, type Scene } from "./painter";
-import { palette } from "./palette";
+import { palette, shadesOf } from "./palette";
 import { eachFrame, watchSurface } from "./surface";
 
 interface Props {
@@ -49,6 +49,7 @@ function sceneOf(model: FlameModel, selectedBox: ReadonlySignal<Box | undefined>
     return {
       ...surface,
       boxes,
+      shades: shadesOf(boxes),
       range: model.range.value,
       palette: palette.value,
       firstRow: Math.max(model.firstRow, Math.min(...rows)),

@@ -19,6 +19,7 @@ export interface Surface {
 
 export interface Scene extends Surface {
   boxes: Boxes;
+  shades: Uint8Array;
   range: Zoom;
   palette: Palette;
   /** The rows in sight, and the top of each in CSS pixels. */
@@ -62,10 +63,9 @@ interface Placed {
 }
 
 export function paintFlame(canvas: HTMLCanvasElement, scene: Scene): void {
-  const { boxes, range, ratio, palette, matches, selectedFrame } = scene;
+  const { boxes, shades, range, ratio, palette, matches, selectedFrame } = scene;
   const context = prepare(canvas, scene, palette);
   const c = boxes.columns;
-  const shades = shadesOf(boxes);
   const scale = canvas.width / (range.to - range.from);
   const gap = Math.max(1, Math.floor(ratio));
   const height = Math.round(rowHeight * ratio) - gap;
@@ -129,7 +129,7 @@ function paintLabels(context: CanvasRenderingContext2D, scene: Scene, labelled: 
       const { index } = placed;
       if ((c.flags[index] & Flag.inlined) !== inlined) continue;
       const [left, top] = [placed.left / ratio, placed.top / ratio];
-      context.fillStyle = palette.inks[isDimmed(boxes, index, scene.matches) ? Shade.dim : shadesOf(boxes)[index]];
+      context.fillStyle = palette.inks[isDimmed(boxes, index, scene.matches) ? Shade.dim : scene.shades[index]];
       context.fillText(
         labelOf(boxes, index, placed.width / ratio - 2 * labelPadding + 2),
         left + labelPadding,

@@ -174,7 +174,9 @@ func (t *Tree) step(r *row, c *cursor) {
 			s = innermost
 		}
 		for range end - innermost {
-			c.at = t.child(c.at, s, s == end-1)
+			if t.stacks.hidden == nil || !t.stacks.hidden[s] {
+				c.at = t.child(c.at, s, s == end-1)
+			}
 			s += site(t.leafward())
 		}
 		entry = uint32(l) + recordedKey

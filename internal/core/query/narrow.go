@@ -58,7 +58,7 @@ func (q *Query) narrow() error {
 		})
 		n.allocators = q.index.sitesWhere(func(_ int, f *function) bool { return f.isAllocator() || f.kind == Unnamed && omitsRuntime })
 	}
-	q.stacks = stacks{rows: make([]row, 0, samples), recorded: q.sources[0].Profile.Samples.Stacks, firstSite: q.index.firstSite[0]}
+	q.stacks = stacks{rows: make([]row, 0, samples), recorded: q.sources[0].Profile.Samples.Stacks, firstSite: q.index.firstSite[0], hidden: n.hidden}
 	for i := range q.sources {
 		n.addSource(i, groups[i])
 	}
@@ -95,7 +95,11 @@ func (n *narrower) addFrameFilter(kind FilterKind, sites []bool, bit uint64) {
 	case Ignore:
 		bit = ignoredBit
 	case Hide:
-		n.hidden, bit = append(n.hidden, sites), rewriteBit
+		for s, hidden := range n.hidden {
+			sites[s] = sites[s] || hidden
+		}
+		n.hidden = sites
+		return
 	case ShowFrom:
 		n.required |= bit
 		n.showFrom, bit = append(n.showFrom, sites), bit|rewriteBit

@@ -107,6 +107,26 @@ func TestFlameHoldsExactlyTheStacks(t *testing.T) {
 	})
 }
 
+func TestSearchAndTableAgreeWithTheStacks(t *testing.T) {
+	forRandomViews(t, func(t *testing.T, view View, profiles []*table.Profile) {
+		q := ask(t, view, profiles...)
+		want := map[FrameID]Weight{}
+		for s := range q.Stacks() {
+			for _, id := range slices.Compact(slices.Sorted(slices.Values(s.Frames))) {
+				want[id] = want[id].plus(s.Weight)
+			}
+		}
+		for id := range FrameID(q.Frames()) {
+			if q.Frame(id).Kind.Synthetic() {
+				continue
+			}
+			if found, _ := q.Search(q.Name(id), Exact); found.Weight != want[id] || q.Row(id).Total != want[id] {
+				t.Errorf("%s: search gives %v and the table %v, want %v", q.Name(id), found.Weight, q.Row(id).Total, want[id])
+			}
+		}
+	})
+}
+
 func BenchmarkFlame(b *testing.B) {
 	p := randomProfile(rand.New(rand.NewSource(1)), 200_000)
 	for b.Loop() {

@@ -11,9 +11,9 @@ import (
 type rewriter struct {
 	truncated site
 	// These are indexed by site.
-	allocators       []bool
-	hidden, showFrom [][]bool
-	frameOf          []FrameID
+	allocators, hidden []bool
+	showFrom           [][]bool
+	frameOf            []FrameID
 	// depthOf is where each frame was last placed. It may be stale, so it is checked on use.
 	depthOf []uint32
 }
@@ -26,8 +26,8 @@ func (w *rewriter) rewrite(sites []site) []site {
 	for _, marked := range w.showFrom {
 		sites = sites[max(0, firstMarked(sites, marked)):]
 	}
-	for _, marked := range w.hidden {
-		sites = without(sites, marked)
+	if w.hidden != nil {
+		sites = without(sites, w.hidden)
 	}
 	if w.depthOf != nil {
 		sites = w.withoutCycles(sites)

@@ -32,6 +32,8 @@ type stacks struct {
 	// recorded is the first source's own column, leaf first, and firstSite is that source's.
 	recorded  []table.LocationID
 	firstSite []site
+	// hidden, unless nil, marks the sites that readers of recorded must skip. That spares copying most stacks.
+	hidden []bool
 	// rewritten holds all other stacks, root first.
 	rewritten []site
 	// sink keeps the compiler from removing the loads of prefetch.
@@ -74,6 +76,9 @@ func (s *stacks) sites(r *row, buffer *[]site) []site {
 		return s.rewritten[r.from:r.to]
 	}
 	*buffer = expand((*buffer)[:0], s.recorded[r.from:r.to], s.firstSite)
+	if s.hidden != nil {
+		return without(*buffer, s.hidden)
+	}
 	return *buffer
 }
 
@@ -122,7 +127,11 @@ func expandWhileRoom(room []site, stack []table.LocationID, firstSite []site) (n
 func (s *stacks) containing(marked []bool) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		masks := make([]uint64, len(s.firstSite)-1)
-		markLocations(masks, s.firstSite, marked, 1)
+		visible := slices.Clone(marked)
+		for site, hidden := range s.hidden {
+			visible[site] = visible[site] && !hidden
+		}
+		markLocations(masks, s.firstSite, visible, 1)
 		for i := range s.rows {
 			r := &s.rows[i]
 			var found bool
