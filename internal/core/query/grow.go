@@ -44,15 +44,22 @@ const (
 	opened = math.MaxUint32
 )
 
-func (t *Tree) build() {
+// build grows the tree, from an earlier one if that suits.
+func (t *Tree) build(earlier *Tree) {
 	rows := t.stacks.rows
-	expected := min(len(rows)*4, 24_000) + 1
-	t.nodes, t.gates = make([]node, 1, expected), make([]gate, 1, expected)
-	t.edges.slots = make([]edge, 1<<bits.Len(uint(expected)))
 	t.cursors = make([]cursor, len(rows))
-	t.nodes[0].called = true
+	if earlier.suits(t) {
+		t.inherit(earlier)
+	} else {
+		expected := min(len(rows)*4, 24_000) + 1
+		t.nodes, t.gates = make([]node, 1, expected), make([]gate, 1, expected)
+		t.edges.slots = make([]edge, 1<<bits.Len(uint(expected)))
+		t.nodes[0].called = true
+	}
 	for first := 0; first < len(rows); first += prefetchRows {
-		t.stacks.prefetch(first)
+		if t.cursors[first].at == 0 {
+			t.stacks.prefetch(first)
+		}
 		t.insert(first, min(len(rows), first+prefetchRows))
 	}
 	for i := range rows {
@@ -66,9 +73,11 @@ func (t *Tree) build() {
 func (t *Tree) insert(from, to int) {
 	for i := uint32(from); i < uint32(to); i++ {
 		r, c := &t.stacks.rows[i], &t.cursors[i]
-		c.position, c.remaining = r.from, r.to-r.from
-		if t.layout.Inverted == r.rewritten { // the two columns run in opposite directions
-			c.position = r.to - 1
+		if c.at == 0 {
+			c.position, c.remaining = r.from, r.to-r.from
+			if t.layout.Inverted == r.rewritten { // the two columns run in opposite directions
+				c.position = r.to - 1
+			}
 		}
 		t.send(i)
 		// Opening one node may fill a child; the next sample to arrive there opens that.

@@ -20,7 +20,7 @@ func (q *Query) Neighbours(name string) (callers, callees *Tree) {
 			above.add(*r, sites[:lastMarked(sites, marked)+1])
 			below.add(*r, sites[firstMarked(sites, marked):])
 		}
-		q.around = neighbours{name, q.newTree(&above, Layout{Inverted: true}), q.newTree(&below, Layout{})}
+		q.around = neighbours{name, q.newTree(&above, Layout{Inverted: true}, nil), q.newTree(&below, Layout{}, nil)}
 	}
 	return q.around.callers, q.around.callees
 }

@@ -76,7 +76,14 @@ func TestTotalsSurviveFilters(t *testing.T) {
 // The tree is compared with the plainest way to build one: a map from every prefix of every stack.
 func TestFlameHoldsExactlyTheStacks(t *testing.T) {
 	forRandomViews(t, func(t *testing.T, view View, profiles []*table.Profile) {
-		q := ask(t, view, profiles...)
+		// The views before the last leave their trees to it.
+		var engine Engine
+		var q *Query
+		for _, filters := range [][]Filter{nil, {{Kind: Ignore, Pattern: "p1.f3"}}, view.Filters} {
+			view.Filters = filters
+			q, _ = engine.Query(sourcesOf(profiles...), view)
+			q.Tree(view.Layout()).Flame(Window{To: 1, MinWidth: 0.1})
+		}
 		want, got := map[string]Heat{}, map[string]Heat{}
 		for s := range q.Stacks() {
 			names := namesOf(q, s.Frames)

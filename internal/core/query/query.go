@@ -62,9 +62,10 @@ type Query struct {
 	stacks  stacks
 	compare comparison
 
-	sums    *tally
-	top     []Row
-	trees   map[Layout]*Tree
+	sums *tally
+	top  []Row
+	// tree is an earlier query's until this one has made its own.
+	tree    *Tree
 	around  neighbours
 	matches matchCache
 }
@@ -85,7 +86,7 @@ func (e *Engine) Query(open []Source, view View) (*Query, error) {
 	if err := view.validate(); err != nil {
 		return nil, err
 	}
-	q := &Query{view: view.figures(), trees: map[Layout]*Tree{}}
+	q := &Query{view: view.figures()}
 	if err := q.chooseSources(open); err != nil {
 		return nil, err
 	}
@@ -94,6 +95,9 @@ func (e *Engine) Query(open []Source, view View) (*Query, error) {
 	}
 	if err := q.chooseType(); err != nil {
 		return nil, err
+	}
+	if e.last != nil && e.index.covers(q.sources) {
+		q.tree, e.last.tree = e.last.tree, nil
 	}
 	e.last = nil // so that its memory can serve the new one
 	if e.index == nil || !e.index.covers(q.sources) {

@@ -81,18 +81,17 @@ type node struct {
 	called bool
 }
 
-// Tree returns the query's call tree.
+// Tree returns the query's call tree. It is valid until the query, or a later one of its Engine, makes another.
 func (q *Query) Tree(layout Layout) *Tree {
-	if q.trees[layout] == nil {
-		clear(q.trees) // a tree is as large as the samples, and quick to make again
-		q.trees[layout] = q.newTree(&q.stacks, layout)
+	if q.tree == nil || q.tree.query != q || q.tree.layout != layout {
+		q.tree = q.newTree(&q.stacks, layout, q.tree)
 	}
-	return q.trees[layout]
+	return q.tree
 }
 
-func (q *Query) newTree(s *stacks, layout Layout) *Tree {
+func (q *Query) newTree(s *stacks, layout Layout, earlier *Tree) *Tree {
 	t := &Tree{query: q, stacks: s, layout: layout}
-	t.build()
+	t.build(earlier)
 	t.nodes[0].width = t.nodes[0].amounts.width(q.compare.scale)
 	return t
 }
@@ -110,8 +109,9 @@ func (t *Tree) sortChildren(id nodeID) {
 	parent := &t.nodes[id]
 	parent.from = uint32(len(t.ordered))
 	for child := parent.firstChild; child != 0; child = t.nodes[child].nextSibling {
-		t.nodes[child].width = t.nodes[child].amounts.width(t.query.compare.scale)
-		t.ordered = append(t.ordered, child)
+		if t.nodes[child].width = t.nodes[child].amounts.width(t.query.compare.scale); t.nodes[child].width > 0 {
+			t.ordered = append(t.ordered, child)
+		}
 	}
 	parent.to, parent.sorted = uint32(len(t.ordered)), true
 	children := t.ordered[parent.from:]
