@@ -30,7 +30,7 @@ export function installHooks(): void {
       return structuredClone(await audited());
     },
     async top(n = 10): Promise<Top> {
-      await settled();
+      await audited(); // until then, the lightest functions may be mangled
       return call("top", { view: view.value, limit: Math.min(Math.floor(n), 2 ** 31) });
     },
     export: (format: string): Promise<Blob> => settled().then(() => exportAs(format)),

@@ -6,6 +6,7 @@ import (
 	"trueflame/internal/core/audit"
 	"trueflame/internal/core/match"
 	"trueflame/internal/core/report"
+	"trueflame/internal/core/symbolize"
 	"trueflame/internal/core/table"
 	"trueflame/internal/elf/program"
 	"trueflame/internal/platform"
@@ -25,7 +26,11 @@ type openProfile struct {
 }
 
 type namedProfile struct {
+	// Profile is the mangled one until drafted is set, and wholly readable once demangled is.
 	*table.Profile
+	mangled            *table.Profile
+	drafted, demangled bool
+
 	matched *match.Result
 	uses    []audit.Use
 	// findings are those about stacks, once audited is set.
@@ -44,6 +49,24 @@ func (w *Workspace) rematch() {
 // Named returns a profile with the names that its accepted files give. It
 // returns the same pointer until something changes that could change a name.
 func (w *Workspace) Named(job *platform.Job, id ProfileID) (*table.Profile, error) {
+	draft, err := w.Draft(job, id)
+	if err != nil || w.profiles[id].restored != nil {
+		return draft, err
+	}
+	p := w.profiles[id].named
+	if !p.demangled {
+		readable, err := w.demangler.All(job, p.mangled)
+		if err != nil {
+			return nil, err
+		}
+		p.Profile, p.demangled = readable, true
+	}
+	return p.Profile, nil
+}
+
+// Draft is Named for the first flame graph. Until Named or Audit has been
+// called, functions too light to show a name there may still be mangled.
+func (w *Workspace) Draft(job *platform.Job, id ProfileID) (*table.Profile, error) {
 	p, err := w.profile(id)
 	if err != nil {
 		return nil, err
@@ -53,6 +76,13 @@ func (w *Workspace) Named(job *platform.Job, id ProfileID) (*table.Profile, erro
 	}
 	if err := w.name(job, p); err != nil {
 		return nil, err
+	}
+	if !p.named.drafted {
+		draft, complete, err := w.demangler.Draft(job, p.named.mangled)
+		if err != nil {
+			return nil, err
+		}
+		p.named.Profile, p.named.drafted, p.named.demangled = draft, true, complete
 	}
 	return p.named.Profile, nil
 }
@@ -77,7 +107,7 @@ func (w *Workspace) name(job *platform.Job, p *openProfile) error {
 	if err != nil {
 		return err
 	}
-	named, err := w.symbolizer.Name(job, p.matcher.Profile, matched.Bindings)
+	named, err := symbolize.Name(job, p.matcher.Profile, matched.Bindings)
 	if err != nil {
 		return err
 	}
@@ -85,7 +115,7 @@ func (w *Workspace) name(job *platform.Job, p *openProfile) error {
 	if err != nil {
 		return err
 	}
-	p.named = &namedProfile{Profile: named, matched: matched, uses: uses}
+	p.named = &namedProfile{Profile: named, mangled: named, matched: matched, uses: uses}
 	return nil
 }
 
@@ -101,7 +131,7 @@ func (w *Workspace) Audit(job *platform.Job) error {
 		if p.restored != nil {
 			continue
 		}
-		if err := w.name(job, p); err != nil {
+		if _, err := w.Named(job, id); err != nil {
 			return err
 		}
 		if !p.named.audited {

@@ -23,8 +23,8 @@ type Workspace struct {
 	// inputs are in the order of Report.Files.
 	inputs []*input
 	// profiles is indexed by ProfileID; a closed profile leaves nil.
-	profiles   []*openProfile
-	symbolizer symbolize.Symbolizer
+	profiles  []*openProfile
+	demangler symbolize.Demangler
 }
 
 type input struct {

@@ -21,6 +21,9 @@ interface Host {
   fetch(method: string, url: string, body: Uint8Array<ArrayBuffer> | null): FetchStream;
 }
 
+/** Each report repaints the page, which takes a core from the work where there is no GPU. */
+const reportInterval = 200;
+
 export function post(message: FromWorker, transfer: Transferable[] = []): void {
   self.postMessage(message, { transfer });
 }
@@ -29,6 +32,7 @@ export function createHost(ports: MessagePort[]): Host {
   const inflaters = new Inflaters(ports);
   // A message to oneself lets waiting ones in, without the 4 ms that nested timers cost.
   const pause = new MessageChannel();
+  let reportedAt = 0;
   const paused: Callback<null>[] = [];
   pause.port1.onmessage = (): void => paused.shift()?.(null);
 
@@ -48,7 +52,10 @@ export function createHost(ports: MessagePort[]): Host {
     },
     fail: (id, message, cancelled) => post({ type: "error", id, message, cancelled }),
     progress(id, stage, done, total, resume) {
-      post({ type: "progress", id, progress: { stage, done, total } });
+      if (performance.now() - reportedAt >= reportInterval) {
+        post({ type: "progress", id, progress: { stage, done, total } });
+        reportedAt = performance.now();
+      }
       paused.push(resume);
       pause.port2.postMessage(null);
     },

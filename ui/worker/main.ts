@@ -11,6 +11,9 @@ declare class Go {
 /** The stand-in through which wasm_exec.js writes Go's standard error. */
 declare const fs: { writeSync(fd: number, bytes: Uint8Array): number };
 
+/** 256 MiB. Go would grow its memory in many small, slow steps; pages that it never touches cost nothing. */
+const reservedPages = 4096;
+
 async function runCore(module: WebAssembly.Module, inflaters: MessagePort[]): Promise<string> {
   let output = "";
   const write = fs.writeSync.bind(fs);
@@ -20,7 +23,9 @@ async function runCore(module: WebAssembly.Module, inflaters: MessagePort[]): Pr
   };
   Object.assign(globalThis, { trueflameHost: createHost(inflaters) });
   const go = new Go();
-  await go.run(await WebAssembly.instantiate(module, go.importObject));
+  const instance = await WebAssembly.instantiate(module, go.importObject);
+  (instance.exports.mem as WebAssembly.Memory).grow(reservedPages);
+  await go.run(instance);
   return /^(?:fatal error|panic): (.*)/m.exec(output)?.[1] ?? "it stopped";
 }
 

@@ -62,7 +62,7 @@ func (c *Call) Sources() ([]query.Source, *report.Report, error) {
 	var sources []query.Source
 	for _, p := range r.Profiles {
 		source := query.Source{ID: p.ID, Name: p.Name, Findings: r.Findings}
-		if source.Profile, err = c.Workspace.Named(c.Job, core.ProfileID(p.ID)); err != nil {
+		if source.Profile, err = c.Workspace.Draft(c.Job, core.ProfileID(p.ID)); err != nil {
 			return nil, nil, err
 		}
 		sources = append(sources, source)

@@ -1,6 +1,12 @@
 package symbolize
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+
+	"trueflame/internal/core/table"
+	"trueflame/internal/platform"
+)
 
 func TestDemangle(t *testing.T) {
 	for symbol, want := range map[string]string{
@@ -19,5 +25,27 @@ func TestDemangle(t *testing.T) {
 		if got := Demangle(symbol); got != want {
 			t.Errorf("%s is %q, want %q", symbol, got, want)
 		}
+	}
+}
+
+func TestDraftLeavesOnlyLightNamesMangled(t *testing.T) {
+	p := &table.Profile{Samples: table.Samples{Values: [][]int64{nil}}}
+	var symbols table.SymbolsBuilder
+	for i := range 2 * fewNames {
+		symbols.AddChain(table.Frame{Function: symbols.Intern(table.Function{Name: fmt.Sprintf("_Z5f%04dv", i)})})
+		p.Locations.Address = append(p.Locations.Address, 1)
+		p.Samples.Stacks, p.Samples.StackEnd = append(p.Samples.Stacks, table.LocationID(i)), append(p.Samples.StackEnd, uint32(i+1))
+		p.Samples.Values[0] = append(p.Samples.Values[0], 1)
+	}
+	p.Symbols, p.Samples.Values[0][0] = symbols.Symbols, 10
+
+	var d Demangler
+	draft, complete, err := d.Draft(platform.Background(), p)
+	if f := draft.Symbols.Functions; err != nil || complete || f[0].Name != "f0000()" || f[1].Name != "_Z5f0001v" {
+		t.Errorf("the draft has %v, complete %v, %v", f[:2], complete, err)
+	}
+	all, err := d.All(platform.Background(), p)
+	if f := all.Symbols.Functions[1]; err != nil || f.Name != "f0001()" || f.SystemName != "_Z5f0001v" || p.Symbols.Functions[1].Name != f.SystemName {
+		t.Errorf("all has %v, %v", f, err)
 	}
 }

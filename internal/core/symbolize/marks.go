@@ -31,7 +31,7 @@ func foldInlineMarks(job *platform.Job, p *table.Profile, bindings calls.Binding
 		return nil
 	}
 	stacks, ends := make([]table.LocationID, 0, len(p.Samples.Stacks)), make([]uint32, 0, p.Samples.Len())
-	err := calls.EachStack(job, "Naming frames", p, func(_ table.SampleID, stack []table.LocationID) {
+	err := calls.EachStack(job, stage, p, func(_ table.SampleID, stack []table.LocationID) {
 		for i, id := range stack {
 			if i == 0 || !isMark[id] || !repeats[[2]table.LocationID{id, stack[i-1]}] {
 				stacks = append(stacks, id)

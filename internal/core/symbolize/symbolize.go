@@ -12,31 +12,29 @@ import (
 	"trueflame/internal/platform"
 )
 
-// Symbolizer names profiles. The zero value is ready; it remembers the names it has demangled.
-type Symbolizer struct{ readable map[string]string }
+const stage = "Naming frames"
 
 type naming struct {
-	*Symbolizer
 	profile *table.Profile
 	builder table.SymbolsBuilder
 	// recorded maps the profile's own functions to the builder's, plus 1.
 	recorded []table.FunctionID
 }
 
-// Name returns the profile with the best name for each location.
-func (s *Symbolizer) Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.Profile, error) {
+// Name returns the profile with the best name for each location. Names are left mangled.
+func Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.Profile, error) {
 	found, err := chainsOf(job, p, bindings)
 	if err != nil {
 		return nil, err
 	}
-	if found == nil && !slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return isMangled(f.Name) || f.Name == "" }) {
+	if found == nil && !slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return f.Name == "" }) {
 		return p, nil
 	}
-	n := &naming{Symbolizer: s, profile: p, recorded: make([]table.FunctionID, len(p.Symbols.Functions))}
+	n := &naming{profile: p, recorded: make([]table.FunctionID, len(p.Symbols.Functions))}
 	expanded := make([]bool, p.Locations.Len())
 	for i := range p.Locations.Len() {
-		if i%128 == 0 {
-			if err := job.Step("Naming frames", int64(i), int64(p.Locations.Len())); err != nil {
+		if i%1024 == 0 {
+			if err := job.Step(stage, int64(i), int64(p.Locations.Len())); err != nil {
 				return nil, err
 			}
 		}
@@ -104,7 +102,7 @@ func improves(p *table.Profile, recorded []table.Frame, found []elf.Frame) bool 
 
 func (n *naming) addFound(chain []elf.Frame) {
 	for _, f := range chain {
-		function := table.Function{Name: n.demangle(f.Name), SystemName: f.Name, File: f.File, StartLine: int64(f.StartLine)}
+		function := table.Function{Name: f.Name, SystemName: f.Name, File: f.File, StartLine: int64(f.StartLine)}
 		n.builder.Frames = append(n.builder.Frames, table.Frame{Function: n.builder.Intern(function), Line: f.Line, Column: f.Column})
 	}
 }
@@ -113,9 +111,7 @@ func (n *naming) addRecorded(chain []table.Frame) {
 	for _, frame := range chain {
 		if n.recorded[frame.Function] == 0 {
 			function := n.profile.Symbols.Functions[frame.Function]
-			if raw := cmp.Or(function.Name, function.SystemName); isMangled(raw) || function.Name == "" {
-				function.SystemName, function.Name = raw, n.demangle(raw)
-			}
+			function.Name = cmp.Or(function.Name, function.SystemName)
 			n.recorded[frame.Function] = n.builder.Intern(function) + 1
 		}
 		frame.Function = n.recorded[frame.Function] - 1

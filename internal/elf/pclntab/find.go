@@ -64,7 +64,7 @@ func load(job *platform.Job, file *elf.File, addr, size uint64) (*Table, error) 
 	if t == nil {
 		return nil, nil
 	}
-	if t.generation >= go118 {
+	if t.addr = addr; t.generation >= go118 {
 		if found, err := t.findModule(job, addr, addr+uint64(len(data)-len(t.names))); !found {
 			return nil, err
 		}

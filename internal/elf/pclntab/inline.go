@@ -22,7 +22,7 @@ func (f Func) node(index int32) (node, bool) {
 	if tree == 0 {
 		return node{}, false
 	}
-	data := t.file.Read(tree+uint64(index)*uint64(l.size), uint64(l.size))
+	data := t.read(tree+uint64(index)*uint64(l.size), uint64(l.size))
 	n := node{name: u32(data, l.name)}
 	sound := len(data) == l.size && u8(t.names, int(n.name)) != 0 && (t.generation == go12 || u8(t.names, int(n.name)-1) == 0)
 	if l.startLine != 0 {

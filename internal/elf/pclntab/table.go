@@ -35,6 +35,9 @@ type Table struct {
 	word    int
 	count   int
 
+	// data is the whole table, which lies at addr.
+	data []byte
+	addr uint64
 	// The parts of the table. Before Go 1.16 most offsets count from its start.
 	names, units, files, pcTables, funcs, funcIndex []byte
 
@@ -89,7 +92,7 @@ func parse(file *elf.File, data []byte) *Table {
 	if !ok || len(data) < 80 || data[4] != 0 || data[5] != 0 || data[6] != 1 && data[6] != 4 || int(data[7]) != file.WordSize {
 		return nil
 	}
-	t := &Table{file: file, generation: gen, Quantum: uint64(data[6]), word: file.WordSize, strings: map[*byte]string{}}
+	t := &Table{file: file, data: data, generation: gen, Quantum: uint64(data[6]), word: file.WordSize, strings: map[*byte]string{}}
 	field := func(i int) uint64 { return t.wordAt(data, 8+i*t.word) }
 	count := field(0)
 	if count == 0 || count > uint64(len(data)/8) {
@@ -127,6 +130,20 @@ func (t *Table) entry(i int) uint64 {
 		return t.module.textAddr(u32(t.funcIndex, 8*i))
 	}
 	return t.wordAt(t.funcIndex, 2*i*t.word)
+}
+
+// read returns bytes of the binary. From Go 1.26, inline trees are inside the table.
+func (t *Table) read(addr, n uint64) []byte {
+	if rest := from(t.data, addr-t.addr); n <= uint64(len(rest)) {
+		return rest[:n]
+	}
+	return t.file.Read(addr, n)
+}
+
+// CoversText tells whether all of the binary's code is Go's.
+func (t *Table) CoversText() bool {
+	start, size := t.file.SectionRange(".text")
+	return !t.file.Has(".plt") && !t.file.Has(".init") && t.entry(0) == start && t.entry(t.count)+t.Quantum >= start+size
 }
 
 // Len returns the number of functions.

@@ -28,7 +28,7 @@ func New(job *platform.Job, parts ...*Binary) (*Program, error) {
 		return nil, err
 	}
 	for _, part := range parts {
-		if part.Supplement() {
+		if part.Supplement() || p.Go != nil && p.Go.CoversText() {
 			continue
 		}
 		table, err := part.Symbols(job)
