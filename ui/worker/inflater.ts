@@ -16,6 +16,8 @@ interface Job {
   ahead: number;
   closed: boolean;
   wake?: () => void;
+  /** Chunks come back to be filled again. Left to the collector, hundreds of megabytes of them pile up. */
+  spare: Uint8Array<ArrayBuffer>[];
 }
 
 async function feed(blob: Blob, writer: WritableStreamDefaultWriter<BufferSource>): Promise<void> {
@@ -34,7 +36,7 @@ async function inflate(
   blob: Blob,
   format: CompressionFormat,
   job: Job,
-  emit: (chunk: Uint8Array) => void,
+  emit: (chunk: Uint8Array<ArrayBuffer>) => void,
 ): Promise<void> {
   const { readable, writable } = new DecompressionStream(format);
   const reader = readable.getReader();
@@ -50,7 +52,7 @@ async function inflate(
       value = value.subarray(size - filled);
       job.ahead += size;
       emit(chunk);
-      chunk = new Uint8Array(Math.min(fullSize, 2 * size));
+      chunk = job.spare.pop() ?? new Uint8Array(Math.min(fullSize, 2 * size));
       filled = 0;
     }
     chunk.set(value, filled);
@@ -66,9 +68,9 @@ export function serveInflation(port: MessagePort): void {
   port.onmessage = ({ data }: MessageEvent<ToInflater>): void => {
     const { id } = data;
     if (data.type === "open") {
-      const job: Job = { ahead: 0, closed: false };
+      const job: Job = { ahead: 0, closed: false, spare: [] };
       jobs.set(id, job);
-      inflate(data.blob, data.format, job, (chunk) => send({ id, chunk }, [chunk.buffer as ArrayBuffer]))
+      inflate(data.blob, data.format, job, (chunk) => send({ id, chunk }, [chunk.buffer]))
         .then(
           () => send({ id, chunk: null }),
           (failure) => send({ id, failure: String(failure) }),
@@ -78,8 +80,10 @@ export function serveInflation(port: MessagePort): void {
     }
     const job = jobs.get(id);
     if (!job) return;
-    if (data.type === "taken") job.ahead -= data.bytes;
-    else job.closed = true;
+    if (data.type === "taken") {
+      job.ahead -= data.chunk.length;
+      if (data.chunk.length === fullSize) job.spare.push(data.chunk);
+    } else job.closed = true;
     job.wake?.();
   };
 }

@@ -33,8 +33,8 @@ export type FromWorker =
 
 export type ToInflater =
   | { type: "open"; id: number; blob: Blob; format: CompressionFormat }
-  | { type: "taken"; id: number; bytes: number }
+  | { type: "taken"; id: number; chunk: Uint8Array<ArrayBuffer> }
   | { type: "close"; id: number };
 
 /** A null chunk ends the stream. */
-export type FromInflater = { id: number; chunk: Uint8Array | null } | { id: number; failure: string };
+export type FromInflater = { id: number; chunk: Uint8Array<ArrayBuffer> | null } | { id: number; failure: string };

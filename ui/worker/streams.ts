@@ -9,7 +9,7 @@ declare class FileReaderSync {
 export type Callback<T> = (value: T | null, failure?: string) => void;
 
 export interface ByteStream {
-  /** Gives the next chunk, or null at the end. */
+  /** Gives the next chunk, or null at the end. The chunk before it must no longer be used. */
   next(callback: Callback<Uint8Array>): void;
   close(): void;
 }
@@ -54,6 +54,7 @@ export class FetchStream implements ByteStream {
 class InflatedStream implements ByteStream {
   private readonly arrived: FromInflater[] = [];
   private waiting?: Callback<Uint8Array>;
+  private lent?: Uint8Array<ArrayBuffer>;
 
   constructor(
     private readonly id: number,
@@ -74,7 +75,8 @@ class InflatedStream implements ByteStream {
     else {
       if (message.chunk) {
         this.arrived.shift();
-        this.send({ type: "taken", id: this.id, bytes: message.chunk.length });
+        if (this.lent) this.send({ type: "taken", id: this.id, chunk: this.lent });
+        this.lent = message.chunk;
       }
       callback(message.chunk);
     }
@@ -102,7 +104,7 @@ export class Inflaters {
     const id = ++this.lastId;
     const send = (message: ToInflater): void => {
       if (message.type === "close") this.streams.delete(id);
-      this.ports[id % this.ports.length].postMessage(message);
+      this.ports[id % this.ports.length].postMessage(message, message.type === "taken" ? [message.chunk.buffer] : []);
     };
     const stream = new InflatedStream(id, send);
     this.streams.set(id, stream);

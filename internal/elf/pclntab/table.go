@@ -142,8 +142,9 @@ func (t *Table) read(addr, n uint64) []byte {
 
 // CoversText tells whether all of the binary's code is Go's.
 func (t *Table) CoversText() bool {
+	const padding = 64
 	start, size := t.file.SectionRange(".text")
-	return !t.file.Has(".plt") && !t.file.Has(".init") && t.entry(0) == start && t.entry(t.count)+t.Quantum >= start+size
+	return !t.file.Has(".plt") && !t.file.Has(".init") && t.entry(0) == start && t.entry(t.count)+padding >= start+size
 }
 
 // Len returns the number of functions.

@@ -15,6 +15,8 @@ type Program struct {
 	// Go is nil unless the program holds Go code.
 	Go *pclntab.Table
 
+	// onlyGo is set where no other table could add a name, and so none is read.
+	onlyGo  bool
 	symbols []*elf.SymbolTable
 	exits   map[uint64]*Exits
 	audits  map[uint64]*Assembly
@@ -27,8 +29,9 @@ func New(job *platform.Job, parts ...*Binary) (*Program, error) {
 	if p.Go, err = p.GoTable(job); err != nil {
 		return nil, err
 	}
+	p.onlyGo = p.Go != nil && p.Go.CoversText()
 	for _, part := range parts {
-		if part.Supplement() || p.Go != nil && p.Go.CoversText() {
+		if part.Supplement() || p.onlyGo {
 			continue
 		}
 		table, err := part.Symbols(job)

@@ -34,7 +34,7 @@ func (p *Program) Resolve(job *platform.Job, addresses []uint64) ([][]elf.Frame,
 		return nil, err
 	}
 	for _, part := range p.Parts {
-		if !part.Supplement() && debuginfo.Present(part.File) {
+		if !p.onlyGo && !part.Supplement() && debuginfo.Present(part.File) {
 			if err := p.resolveDWARF(job, part, addresses, found); err != nil {
 				return nil, err
 			}
