@@ -65,6 +65,9 @@ function nextSampleType() {
 
 const profile = process.argv[2] ?? serviceProfile(200_000);
 await withPage(async (page) => {
+  const longest = () => page.evaluate(() => Math.max(0, ...log.longTasks.splice(0).map((task) => task.duration)));
+  await page.waitForTimeout(100); // long tasks are reported a moment after they end
+  report("longest task over 50 ms (0: none), as the page starts", await longest(), "ms");
   report("open, to the painted graph", await open(page, [profile]), "ms");
   await idle(page);
   const timeline = await page.evaluate(() => {
@@ -72,6 +75,7 @@ await withPage(async (page) => {
     return log.requests.map((r) => `${r.op} ${since(r.sent)}–${since(r.answered)}`);
   });
   console.log(`  requests, in ms: ${timeline.join(", ")}`);
+  report("longest task over 50 ms (0: none), on opening", await longest(), "ms", 50);
 
   for (const gesture of ["hover", "zoom", "pan"]) {
     report(`${gesture}, 95th percentile`, quantile(await page.evaluate(frameCosts, gesture), 0.95), "ms", 16);
@@ -101,6 +105,7 @@ await withPage(async (page) => {
   }
 
   await idle(page);
+  report("longest task over 50 ms (0: none), in all of those", await longest(), "ms", 50);
   const burst = `log.requests = []; for (let i = 0; i < 30; i++) (${type})("type" + i)`;
   await page.evaluate(burst);
   await idle(page);
@@ -110,8 +115,7 @@ await withPage(async (page) => {
     "",
     2,
   );
-  const longest = () => page.evaluate(() => Math.max(0, ...log.longTasks.splice(0).map((task) => task.duration)));
-  report("longest main-thread task over 50 ms (0: none)", await longest(), "ms", 50);
+  await longest(); // the burst was one task of this script's
   await page.evaluate(press, "d");
   await page.waitForSelector(".graph-node");
   await idle(page);

@@ -42,6 +42,13 @@ function prepare(canvas: HTMLCanvasElement, surface: Surface, palette: Palette):
   return context;
 }
 
+/** Adds a rectangle, or widens the last one if they touch, as most of the narrow ones do. */
+function addRect(rects: number[], left: number, top: number, width: number): void {
+  const last = rects.length - 3;
+  if (last >= 0 && rects[last + 1] === top && rects[last] + rects[last + 2] === left) rects[last + 2] += width;
+  else rects.push(left, top, width);
+}
+
 /** Rectangles as runs of x, y and width, grouped by shade so that the fill changes seldom. */
 function fillAll(context: CanvasRenderingContext2D, byShade: number[][], height: number, palette: Palette): void {
   byShade.forEach((rects, shade) => {
@@ -80,7 +87,7 @@ export function paintFlame(canvas: HTMLCanvasElement, scene: Scene): void {
       const full = Math.min(canvas.width, Math.round((c.x[index] + c.width[index] - range.from) * scale)) - left;
       if (full <= 0) continue;
       const width = full > 2 * gap ? full - gap : full;
-      byShade[isDimmed(boxes, index, matches) ? Shade.dim : shades[index]].push(left, top, width);
+      addRect(byShade[isDimmed(boxes, index, matches) ? Shade.dim : shades[index]], left, top, width);
       if (width >= minLabelWidth * ratio) labelled.push({ index, left, top, width });
       if (c.suspect[index] || shades[index] === Shade.truncated) hatched.push({ index, left, top, width });
       if (c.symbolId[c.symbol[index]] === selectedFrame || index === scene.selectedBox?.index) {
@@ -195,7 +202,7 @@ export function paintMinimap(
     for (let i = boxes.rowStart[depth]; i < boxes.rowStart[depth + 1]; i++) {
       const left = Math.round(x[i] * canvas.width);
       const span = Math.round((x[i] + width[i]) * canvas.width) - left;
-      byShade[isDimmed(boxes, i, matches) ? Shade.dim : shades[i]].push(left, line * height, span);
+      addRect(byShade[isDimmed(boxes, i, matches) ? Shade.dim : shades[i]], left, line * height, span);
     }
   }
   fillAll(context, byShade, height, palette);

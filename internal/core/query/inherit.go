@@ -25,7 +25,7 @@ func (t *Tree) inherit(old *Tree) {
 	rows, oldRows := t.stacks.rows, old.stacks.rows
 	for i, j := 0, 0; i < len(rows) && j < len(oldRows) && rows[i].source == 0 && oldRows[j].source == 0; {
 		r, was := &rows[i], &oldRows[j]
-		if r.sample == was.sample && !r.rewritten && !was.rewritten {
+		if r.sample == was.sample && r.to == was.to && !r.rewritten && !was.rewritten {
 			t.cursors[i] = old.cursors[j]
 			t.cursors[i].next = 0
 		}

@@ -170,11 +170,24 @@ func (p *sourcePass) addSample(id table.SampleID) {
 	r.addTo(&p.Total)
 	doubted := p.doubts != nil && p.doubts.head[id] != 0
 	inAllocator := p.allocators != nil && len(stack) > 0 && p.allocators[p.firstSite[stack[0]]]
-	if r.source == 0 && mask&rewriteBit == 0 && !doubted && !inAllocator && p.groups == nil && p.depthOf == nil {
+	if r.source == 0 && !doubted && !inAllocator && p.groups == nil && p.depthOf == nil && (mask&rewriteBit == 0 || p.shorten(&r, stack)) {
 		p.stacks.rows = append(p.stacks.rows, r)
 		return
 	}
 	p.addRewritten(r, stack, labels, doubted)
+}
+
+// shorten applies a show-from filter without a copy, if the cut falls between two locations.
+func (p *sourcePass) shorten(r *row, stack []table.LocationID) bool {
+	last := len(stack) - 1
+	for p.masks[stack[last]]&rewriteBit == 0 {
+		last--
+	}
+	if len(p.showFrom) > 1 || !p.showFrom[0][p.firstSite[stack[last]+1]-1] {
+		return false
+	}
+	r.to = r.from + uint32(last) + 1
+	return true
 }
 
 func (p *sourcePass) addRewritten(r row, stack []table.LocationID, labels table.LabelSetID, doubted bool) {
