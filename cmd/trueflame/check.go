@@ -98,6 +98,8 @@ func (w reportWriter) writeProfile(p report.Profile) {
 		}
 		state := "named"
 		switch {
+		case m.File != nil && m.Wanted && m.Verdict.Accepted():
+			state = fmt.Sprintf("%s, %s; its debug file would name more", w.report.Files[*m.File].Name, m.Verdict)
 		case m.File != nil:
 			state = fmt.Sprintf("%s, %s", w.report.Files[*m.File].Name, m.Verdict)
 		case m.Wanted && m.BuildID != "":

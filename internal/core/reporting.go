@@ -76,7 +76,7 @@ func (b *reportBuilder) addProfile(id ProfileID, p *openProfile) {
 		}
 	}
 	for _, use := range named.uses {
-		b.addMappings(id, named, use)
+		b.addMapping(id, named, use)
 	}
 	b.addFindings(id, audit.Mappings(named.Profile, named.uses, named.matched.Bindings))
 	b.addFindings(id, named.findings)
@@ -88,18 +88,21 @@ func better(a, b report.Verdict) bool {
 	return slices.Index(order, a) < slices.Index(order, b)
 }
 
-// addMappings adds one row for a module. It shows the first of its mappings, and the share of all.
-func (b *reportBuilder) addMappings(id ProfileID, named *namedProfile, use audit.Use) {
+// addMapping adds one row for a module. It shows the first of its mappings, and the share of all.
+func (b *reportBuilder) addMapping(id ProfileID, named *namedProfile, use audit.Use) {
 	module := use.Module
 	row := report.Mapping{
 		Profile: int(id), Path: module.Path, BuildID: match.CleanBuildID(module.BuildID),
 		Start: fmt.Sprintf("%#x", module.Start), Limit: fmt.Sprintf("%#x", module.Limit), Offset: fmt.Sprintf("%#x", module.Offset),
-		Share: use.Share, UnnamedShare: use.UnnamedShare, Wanted: use.Wanted(named.matched.Bindings),
+		Share: use.Share, UnnamedShare: use.UnnamedShare, Wanted: use.Wanted(named.Profile, named.matched.Bindings),
 	}
 	if i := slices.IndexFunc(named.matched.Judgements, func(j *match.Judgement) bool { return j.Module == module }); i >= 0 {
 		j := named.matched.Judgements[i]
 		row.File, row.Verdict, row.Evidence = new(b.byBinary[j.Binary]), j.Verdict, j.Evidence
 		row.Overridden = j.Used && !j.Verdict.Accepted()
+		if row.Wanted && row.BuildID == "" && j.Verdict.Accepted() {
+			row.BuildID = j.Binary.BuildID
+		}
 	}
 	b.Mappings = append(b.Mappings, row)
 }

@@ -22,8 +22,15 @@ func TestFilesInAnyOrder(t *testing.T) {
 	if len(wanted) != 1 || !strings.HasSuffix(wanted[0].Path, "/chain") || wanted[0].UnnamedShare < 0.999 {
 		t.Errorf("wanted files: %+v", wanted)
 	}
-	s.add(fixture.File(t, "amd64/chain"))
+	s.add(fixture.File(t, "amd64/stripped"))
+	if r := s.report(); !r.Mappings[0].Wanted || r.Mappings[0].BuildID != r.Files[2].BuildID {
+		t.Errorf("the debug file is not asked for: %+v", r.Mappings[0])
+	}
+	s.add(fixture.File(t, "amd64/chain.debug"))
 	s.wantStacks(chainStacks)
+	if s.report().Mappings[0].Wanted {
+		t.Error("a file is still wanted")
+	}
 }
 
 func TestEachProfileGetsItsOwnBinary(t *testing.T) {

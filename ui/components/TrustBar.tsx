@@ -2,7 +2,16 @@
 import type { JSX } from "preact";
 import type { Verdict } from "../core/report";
 import { baseName, percent, plural } from "../state/format";
-import { type Binary, binaries, findings, findingTitles, hasOwnProfile, notes, wanted } from "../state/trust";
+import {
+  type Binary,
+  binaries,
+  findings,
+  findingTitles,
+  hasOwnProfile,
+  notes,
+  wanted,
+  wantedFile,
+} from "../state/trust";
 import { updateView } from "../state/view";
 import { auditFailed, report } from "../state/workspace";
 import { Icon, type IconName } from "./Icon";
@@ -74,7 +83,11 @@ function items(): Item[] {
   if (first && hasOwnProfile() && first.verdict !== "mismatch") {
     const rest = others.length ? ` and ${others.length} more` : "";
     const tone = first.unnamedShare > 0.5 && !anyAccepted() ? "warn" : "plain";
-    all.push({ icon: "plus", tone, text: `Add ${baseName(first.path) || "the binary"}${rest} to name frames` });
+    all.push({
+      icon: "plus",
+      tone,
+      text: `Add ${wantedFile(first, baseName(first.path) || "the binary")}${rest} to name frames`,
+    });
   }
   if (notes.value.length)
     all.push({ icon: "info", tone: "plain", text: `${plural(notes.value.length, "note")} on the file` });

@@ -17,6 +17,7 @@ import {
   notes,
   profilesInView,
   wanted,
+  wantedFile,
 } from "../state/trust";
 import { files, report } from "../state/workspace";
 import { Findings } from "./Findings";
@@ -112,7 +113,7 @@ function Wanted(): JSX.Element | null {
       <Table
         label="Files still wanted"
         headings={["Unnamed", "Path", "Build ID"]}
-        rows={wanted.value.map((m) => [percent(m.unnamedShare), pathOf(m), code(m.buildId)])}
+        rows={wanted.value.map((m) => [percent(m.unnamedShare), wantedFile(m, pathOf(m)), code(m.buildId)])}
       />
     </>
   );

@@ -72,3 +72,8 @@ export const findingTitles: Record<string, string> = {
   "unwind-mismatch": "Wrong unwind table",
   "reserved-register": "Reserved register written",
 };
+
+/** Where a stripped binary has been accepted, it is the debug file that would name more. */
+export function wantedFile({ verdict }: Mapping, name: string): string {
+  return verdict === "verified" || verdict === "consistent" ? `the debug file of ${name}` : name;
+}

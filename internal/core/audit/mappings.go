@@ -60,10 +60,12 @@ func Uses(job *platform.Job, p *table.Profile, modules []*match.Module) ([]Use, 
 	return uses, err
 }
 
-// Wanted tells whether a file would put names to some of the module's frames.
-func (u *Use) Wanted(bindings calls.Bindings) bool {
-	m := u.Module
-	return u.HasUnnamed && !m.Pseudo() && (m.Path != "" || m.Main) && bindings[m.Mappings[0]] == nil
+// Wanted tells whether a file would put names to some of the module's frames: its binary or, if that is stripped, its debug file.
+func (u *Use) Wanted(p *table.Profile, bindings calls.Bindings) bool {
+	m, b := u.Module, bindings[u.Module.Mappings[0]]
+	// Go's text profiles that have names leave out only the allocator's.
+	namedByGo := p.Producer.LogicalFrames && len(p.Symbols.Frames) > 0
+	return u.HasUnnamed && !m.Pseudo() && (m.Path != "" || m.Main) && !namedByGo && (b == nil || b.Program.Stripped())
 }
 
 // Mappings reports the modules that lack a build ID or a file.
@@ -77,7 +79,7 @@ func Mappings(p *table.Profile, uses []Use, bindings calls.Bindings) []report.Fi
 		if id == "" && m.Path != "" && !m.Pseudo() && !m.Kernel() {
 			noID, noIDShare = append(noID, m.Module()), max(noIDShare, use.Share)
 		}
-		if !use.Wanted(bindings) {
+		if !use.Wanted(p, bindings) || bindings[m.Mappings[0]] != nil {
 			continue
 		}
 		advice := "Add that file, or its debug file."

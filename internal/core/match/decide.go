@@ -23,7 +23,7 @@ func fitting(trials []*trial) map[*trial]bool {
 
 // stranger tells whether a file that fits a module of another name has a better reason to be here.
 func stranger(t *trial, sameFile []*trial) bool {
-	if t.thin() && (len(t.module.Locations) == 0 || t.binary.Library != t.module.library() || t.module.Path == "" && !t.module.Main) {
+	if t.thin() && (len(t.module.Locations) == 0 || t.binary.Library != t.module.isLibrary() || t.module.Path == "" && !t.module.Main) {
 		return true
 	}
 	return slices.ContainsFunc(sameFile, func(other *trial) bool {
@@ -33,7 +33,7 @@ func stranger(t *trial, sameFile []*trial) bool {
 		if t.thin() && (other.claimsID || other.module.namedLike(t.binary.Name)) {
 			return true
 		}
-		return other.failure() == nil && len(other.module.Locations) > 0 && t.binary.Library == other.module.library() && compare(other, t) <= 0
+		return other.failure() == nil && len(other.module.Locations) > 0 && t.binary.Library == other.module.isLibrary() && compare(other, t) <= 0
 	})
 }
 

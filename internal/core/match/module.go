@@ -28,7 +28,7 @@ func (m *Module) Label() string {
 	return m.Path
 }
 
-func (m *Module) library() bool { return libraryName.MatchString(m.Path) }
+func (m *Module) isLibrary() bool { return libraryName.MatchString(m.Path) }
 
 // namedLike tells whether a file's name is the module's, debug suffixes aside.
 func (m *Module) namedLike(name string) bool {
@@ -78,7 +78,7 @@ func mainOf(modules []*Module) *Module {
 	var nameless *Module
 	for _, m := range modules {
 		switch {
-		case m.Pseudo() || m.Kernel() || m.library():
+		case m.Pseudo() || m.Kernel() || m.isLibrary():
 		case m.Path != "":
 			return m
 		case nameless == nil:

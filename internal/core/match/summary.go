@@ -48,7 +48,7 @@ func (m *Matcher) Nearest(binary *program.Binary) (module *Module, evidence []re
 		if t == nil || t.failure() == nil && t.againstChosen == nil {
 			continue
 		}
-		if module == nil || module.library() != binary.Library && candidate.library() == binary.Library {
+		if module == nil || module.isLibrary() != binary.Library && candidate.isLibrary() == binary.Library {
 			if module, evidence = candidate, t.againstChosen; evidence == nil {
 				evidence = t.evidence
 			}

@@ -76,7 +76,8 @@ type Mapping struct {
 	// mapping; UnnamedShare is the part that has an unnamed frame there.
 	Share        float64 `json:"share"`
 	UnnamedShare float64 `json:"unnamedShare"`
-	// Wanted is set where a file would put names to unnamed frames.
+	// Wanted is set where a file would put names to unnamed frames. If one has been
+	// accepted, it is the debug file that is wanted, and BuildID may be the accepted file's.
 	Wanted bool `json:"wanted,omitempty"`
 	// File indexes Report.Files: the accepted file, or else the mismatched one.
 	File       *int       `json:"file,omitempty"`

@@ -50,6 +50,11 @@ func (p *Program) Resolve(job *platform.Job, addresses []uint64) ([][]elf.Frame,
 	return found.at, nil
 }
 
+// Stripped tells whether a debug file could name more than the program's files do.
+func (p *Program) Stripped() bool {
+	return !p.onlyGo && !slices.ContainsFunc(p.Parts, func(part *Binary) bool { return debuginfo.Present(part.File) || part.Has(".symtab") })
+}
+
 func (p *Program) resolveGo(job *platform.Job, addresses []uint64, found *chains) error {
 	if p.Go == nil {
 		return nil
