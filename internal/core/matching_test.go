@@ -185,3 +185,17 @@ func TestOverride(t *testing.T) {
 		t.Error("a profile was overridden")
 	}
 }
+
+func TestDebugFileAloneWithASampleInPadding(t *testing.T) {
+	debug := fixture.File(t, "amd64/chain.debug")
+	symbols := must(must(elf.NewFile(debug)).Symbols())
+	here := symbols[slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == "here" })]
+	for addr, want := range map[uint64]report.Verdict{here.Value + here.Size - 1: report.Consistent, here.Value + here.Size: report.Mismatch} {
+		s := open(t, fixture.File(t, "amd64/cpu.prof"), debug)
+		s.edit(func(p *table.Profile) {
+			_, m := mappingOf(p, "chain")
+			p.Locations.Address[p.Samples.Stack(0)[0]] = m.Start - m.Offset + addr
+		})
+		s.wantVerdicts(want)
+	}
+}

@@ -72,6 +72,16 @@ func (t *SymbolTable) At(addr uint64) *Symbol {
 	return nil
 }
 
+// InPadding tells whether an address lies in the few bytes that align one function after another.
+func (t *SymbolTable) InPadding(addr uint64) bool {
+	const alignment = 16
+	next := t.after(addr)
+	if next == 0 || next == len(t.symbols) || t.reach[next-1] > addr {
+		return false
+	}
+	return t.symbols[next].Start%alignment == 0 && t.symbols[next].Start-t.reach[next-1] < alignment
+}
+
 // Aliases returns every name of the function at an address.
 func (t *SymbolTable) Aliases(addr uint64) []string {
 	var names []string

@@ -20,7 +20,7 @@ func (t *trial) checkCallSites() error {
 		t.note(checkCalls, report.Silent, "A kernel rewrites its calls as it boots, so they are no evidence.")
 		return nil
 	case !t.binary.HasCode():
-		t.note(checkCalls, report.Silent, "It is a debug file and holds no code. Add the binary itself to have its calls checked.")
+		t.checkWithoutCode()
 		return nil
 	}
 	b, callers := t.binding, t.callers()
@@ -56,6 +56,19 @@ func (t *trial) checkCallSites() error {
 		t.noteCallSites(broken, exempt)
 	}
 	return err
+}
+
+// checkWithoutCode finds what a debug file alone can show: another build's addresses fall between its functions.
+func (t *trial) checkWithoutCode() {
+	b := t.binding
+	for _, id := range t.module.Locations {
+		// A planted return address is a function's entry, so it is the byte before that lies in padding.
+		if addr := b.Lookup(id); !t.sameID && t.matcher.Graph.IsLeaf[id] && b.Program.InPadding(addr) && b.Program.InPadding(addr+1) {
+			t.note(checkCalls, report.Fails, "The process was running at %#x, which in this debug file is padding between two functions.", addr)
+			return
+		}
+	}
+	t.note(checkCalls, report.Silent, "It is a debug file and holds no code. Add the binary itself to have its calls checked.")
 }
 
 func (t *trial) noteCallSites(broken []table.LocationID, exempt int) {

@@ -1,6 +1,8 @@
 package program
 
 import (
+	"slices"
+
 	"trueflame/internal/elf"
 	"trueflame/internal/elf/code"
 	"trueflame/internal/elf/pclntab"
@@ -94,6 +96,11 @@ func (p *Program) symbolAt(addr uint64) *elf.Symbol {
 		}
 	}
 	return nil
+}
+
+// InPadding tells whether an address lies between two functions, where no code runs.
+func (p *Program) InPadding(addr uint64) bool {
+	return p.symbolAt(addr) == nil && slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
 }
 
 // Aliases returns every symbol of the function at an address.
