@@ -107,11 +107,10 @@ test("a dead worker is replaced, and what was open comes back", async ({ app, pa
   await app.open(shop("before", 400), shop("after", 100));
   await app.button("Compare").click();
   await expect(app.total).toContainText("10 s → 7 s");
-  for (const worker of page.workers()) {
-    await worker.evaluate(() => {
-      if ("trueflameHost" in self) setTimeout(() => reportError(new Error("out of memory")));
-    });
-  }
+  const workers = page.workers();
+  const isCore = await Promise.all(workers.map((worker) => worker.evaluate(() => "trueflameHost" in self)));
+  // The page may end the worker before this call has returned; the alert shows that it ran.
+  await workers[isCore.indexOf(true)].evaluate(() => reportError(new Error("out of memory"))).catch(() => {});
   await expect(page.getByRole("alert")).toContainText(/stopped \(.*out of memory\).*restarted/);
   await page.getByLabel("Sample type").selectOption("samples");
   await expect(app.total).toContainText("1,000 → 700");
