@@ -29,8 +29,8 @@ accept=../shared/accept
 # Inlining adds 0.4 MB to the gzipped core, so only the packages that hold or serve hot loops get it.
 hot_packages=(
   runtime internal/... math/bits encoding/binary slices bytes strings cmp sort compress/flate
-  trueflame/internal/elf/{debuginfo,pclntab} trueflame/internal/core/{table,calls,query}
-  trueflame/internal/core/read/{pprof,build,lines}
+  trueflame/elf/{debuginfo,pclntab} trueflame/core/{table,calls,query}
+  trueflame/core/read/{pprof,build,lines}
 )
 
 build_site() {

@@ -100,7 +100,7 @@ test("a cut link says so, and takes nothing away", async ({ app, page, visit }) 
 
 test("stored version-1 links open, one after another in the same tab", async ({ app, page }) => {
   const follow = (name: string) =>
-    page.goto(fs.readFileSync(`internal/core/link/testdata/v1/${name}.link`, "utf8").replace(/^[^#]*/, app.url));
+    page.goto(fs.readFileSync(`core/link/testdata/v1/${name}.link`, "utf8").replace(/^[^#]*/, app.url));
   await follow("overridden");
   await expect(app.trust).toContainText("is used despite a mismatch");
   await follow("comparison");

@@ -60,7 +60,7 @@ test("recent profiles can be opened again, and forgotten", async ({ app, page })
 test("a session stored in format 1 opens", async ({ app, page }) => {
   await expect.poll(() => page.evaluate(async () => (await indexedDB.databases()).length)).toBe(1);
   const files = example("wrong-binary").map(({ name, buffer }) => ({ name, bytes: [...buffer] }));
-  const data = fs.readFileSync("internal/core/link/testdata/v1/awkward.link", "utf8").split("data=")[1];
+  const data = fs.readFileSync("core/link/testdata/v1/awkward.link", "utf8").split("data=")[1];
   await page.evaluate(
     async ([files, data]) => {
       const steps = [

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hack-pad/safejs"
 
-	"trueflame/internal/core"
+	"trueflame/core"
 	"trueflame/internal/platform"
 	"trueflame/wasm/service"
 )

@@ -5,10 +5,10 @@ package main
 import (
 	"errors"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/remote"
+	"trueflame/core"
+	"trueflame/core/remote"
+	"trueflame/core/share"
 	"trueflame/internal/platform"
-	"trueflame/internal/share"
 	"trueflame/wasm/service"
 )
 

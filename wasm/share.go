@@ -8,11 +8,11 @@ import (
 
 	"github.com/hack-pad/safejs"
 
-	"trueflame/internal/core/export"
-	"trueflame/internal/core/link"
-	"trueflame/internal/core/query"
+	"trueflame/core/export"
+	"trueflame/core/link"
+	"trueflame/core/query"
+	"trueflame/core/share"
 	"trueflame/internal/platform"
-	"trueflame/internal/share"
 	"trueflame/wasm/service"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"trueflame/internal/core/link"
+	"trueflame/core/link"
 	"trueflame/internal/platform"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trueflame/internal/core/export"
-	"trueflame/internal/core/report"
+	"trueflame/core/export"
+	"trueflame/core/report"
 )
 
 func checkCommand(s *session, flags *pflag.FlagSet) func([]string) error {

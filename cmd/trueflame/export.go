@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"trueflame/internal/core/export"
-	"trueflame/internal/core/query"
-	"trueflame/internal/share"
+	"trueflame/core/export"
+	"trueflame/core/query"
+	"trueflame/core/share"
 	"trueflame/internal/site"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/remote"
+	"trueflame/core"
+	"trueflame/core/remote"
 	"trueflame/internal/platform"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trueflame/internal/core/link"
-	"trueflame/internal/share"
+	"trueflame/core/link"
+	"trueflame/core/share"
 )
 
 func linkCommand(s *session, flags *pflag.FlagSet) func([]string) error {

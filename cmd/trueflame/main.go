@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trueflame/internal/core/export"
+	"trueflame/core/export"
 )
 
 // Set by build.sh.

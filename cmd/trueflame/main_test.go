@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"trueflame/internal/core/report"
+	"trueflame/core/report"
 )
 
 type result struct {

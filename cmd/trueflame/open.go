@@ -13,7 +13,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/pflag"
 
-	"trueflame/internal/core"
+	"trueflame/core"
 	"trueflame/internal/site"
 )
 

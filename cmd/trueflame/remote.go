@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/remote"
-	"trueflame/internal/share"
+	"trueflame/core"
+	"trueflame/core/remote"
+	"trueflame/core/share"
 )
 
 func isURL(word string) bool {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"trueflame/internal/core/remote"
+	"trueflame/core/remote"
 )
 
 // server serves the site and the files that were named, and nothing else. It

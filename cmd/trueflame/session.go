@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/remote"
-	"trueflame/internal/core/report"
+	"trueflame/core"
+	"trueflame/core/remote"
+	"trueflame/core/report"
 	"trueflame/internal/platform"
 )
 

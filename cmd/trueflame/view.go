@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trueflame/internal/core/query"
+	"trueflame/core/query"
 )
 
 // viewOptions are the flags that choose what is shown.

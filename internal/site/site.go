@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"trueflame/internal/core/export"
+	"trueflame/core/export"
 )
 
 //go:embed all:files

@@ -1,4 +1,4 @@
-// The report, as internal/core/report defines it.
+// The report, as core/report defines it.
 
 export type Verdict = "verified" | "consistent" | "mismatch" | "unrelated";
 export type Severity = "info" | "warning" | "error";

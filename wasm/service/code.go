@@ -12,9 +12,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/query"
-	"trueflame/internal/core/table"
+	"trueflame/core"
+	"trueflame/core/query"
+	"trueflame/core/table"
 	"trueflame/internal/platform"
 )
 

@@ -3,7 +3,7 @@ package service
 import (
 	"unsafe"
 
-	"trueflame/internal/core/query"
+	"trueflame/core/query"
 )
 
 // Column is a slice that reaches the page as a transferred typed array.

@@ -1,8 +1,8 @@
 package service
 
 import (
-	"trueflame/internal/core/query"
-	"trueflame/internal/core/table"
+	"trueflame/core/query"
+	"trueflame/core/table"
 )
 
 type summary struct {

@@ -3,7 +3,7 @@ package service
 import (
 	"slices"
 
-	"trueflame/internal/core/query"
+	"trueflame/core/query"
 )
 
 // The most that the page lists at once.

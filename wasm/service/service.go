@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/query"
+	"trueflame/core"
+	"trueflame/core/query"
 	"trueflame/internal/platform"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"trueflame/internal/core"
+	"trueflame/core"
 	"trueflame/internal/platform"
 )
 

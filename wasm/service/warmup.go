@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"strconv"
 
-	"trueflame/internal/core"
+	"trueflame/core"
 	"trueflame/internal/platform"
 )
 

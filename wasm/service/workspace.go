@@ -3,9 +3,9 @@ package service
 import (
 	"fmt"
 
-	"trueflame/internal/core"
-	"trueflame/internal/core/query"
-	"trueflame/internal/core/report"
+	"trueflame/core"
+	"trueflame/core/query"
+	"trueflame/core/report"
 )
 
 type opened struct {

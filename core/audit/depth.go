@@ -1,0 +1,56 @@
+package audit
+
+import (
+	"fmt"
+
+	"trueflame/core/report"
+	"trueflame/core/table"
+)
+
+const goCPULimit = 64
+
+// commonLimits are the depths at which profilers cut stacks, give or take a frame or two:
+// Go and gperftools have 32, 64, 128 and 254, jemalloc 128 and perf 127.
+var commonLimits = []int{32, 64, 128, 256, 512, 1024}
+
+// depthOf counts frames as the profiler did: Go counts inlined ones, the others do not.
+func (a *auditor) depthOf(stack []table.LocationID, isGo bool) int {
+	if !isGo {
+		return len(stack)
+	}
+	depth := 0
+	for _, id := range stack {
+		depth += max(len(a.profile.Symbols.Chain(id)), 1)
+	}
+	return depth
+}
+
+// nearLimit tells whether a depth is at the limit that the profile's deepest stack suggests.
+func (r *rootChecker) nearLimit(depth int, isGo bool) bool {
+	if isGo && r.sampledBySignal {
+		return depth >= goCPULimit
+	}
+	below, above := 3, 1
+	if isGo { // heap profiles trim the allocator's frames, and inlined callers are completed
+		below, above = 10, 10
+	}
+	for _, limit := range commonLimits {
+		if r.deepest <= limit+above {
+			return depth >= limit-below
+		}
+	}
+	return depth >= r.deepest-below
+}
+
+func (r *rootChecker) describeDepthLimit(isGo bool, _ []bool) report.Finding {
+	advice := "Self times are right, but the totals of the outer callers are too low. "
+	switch {
+	case isGo && r.sampledBySignal:
+		advice += "Go's CPU profiler keeps 64 frames, and that cannot be changed; the inverted view is not affected."
+	case isGo:
+		advice += "From Go 1.23, GODEBUG=profstackdepth=1024 raises the limit."
+	default:
+		advice += "Raise the profiler's limit if it has a setting (for perf, sysctl kernel.perf_event_max_stack), or use the inverted view."
+	}
+	return newFinding(report.DepthLimit, fmt.Sprintf("Stacks were cut at the profiler's depth limit, at about %d frames, and lost their outermost callers.", r.deepest), advice)
+}

@@ -1,0 +1,90 @@
+package calls
+
+import (
+	"slices"
+	"strings"
+
+	"trueflame/core/table"
+	"trueflame/elf/code"
+	"trueflame/elf/program"
+)
+
+// site is an edge with what the program knows of its ends. A function that is not known is zero.
+type site struct {
+	*Binding
+	Edge
+	ret            uint64
+	caller, callee program.Func
+}
+
+// causes are the known reasons why a true stack holds a caller address that is
+// not the return address of a call. A caller is exempt by cause, never by count.
+var causes = []func(site) bool{
+	// Go's runtime pushes a call onto a goroutine that it interrupts, and old soft-float code steps over instructions.
+	func(s site) bool {
+		return s.callee.Go != nil && hasPrefix(s.callee.Name, "runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCall", "runtime._sfloat", "_sfloat")
+	},
+	// perf skips such a pushed call when its callee has not set up a frame yet.
+	func(s site) bool {
+		return s.Profile.Format.FromPerf() && s.callee.Go != nil && strings.HasPrefix(s.callee.Name, "runtime.") && s.Program.MayStartInstruction(s.ret)
+	},
+	// Go's runtime makes up frames: the bottom of a goroutine, a switch of stacks, samples it could not unwind.
+	func(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Name) },
+	// A function's entry was planted on the stack, by makecontext or Go's scheduler, or left there as a pointer.
+	func(s site) bool {
+		f, ok := s.Program.FuncAt(s.ret)
+		return ok && (f.Start == s.ret || f.Go != nil && s.ret-f.Start <= s.Program.Go.Quantum)
+	},
+	// Go lists the call site of each inlined call.
+	func(s site) bool { return s.caller.Go != nil && s.caller.Go.IsInlineMark(s.ret-1) },
+	// Up to Go 1.16, a deferred function returns to the start of the call that ran it.
+	func(s site) bool {
+		if s.caller.Go == nil {
+			return false
+		}
+		i, _ := s.Program.InstructionAt(s.caller.Mode, s.ret)
+		target, ok := s.Program.FuncAt(i.Target)
+		return i.Flow == code.Call && ok && target.Name == "runtime.deferreturn"
+	},
+	// A signal handler returns to a trampoline, which in turn returns to the interrupted instruction.
+	func(s site) bool {
+		return s.Program.IsSigreturn(s.ret) || s.Holds(s.Callee) && s.Program.IsSigreturn(s.Return(s.Callee))
+	},
+	// The same, where the trampoline may be in another file.
+	func(s site) bool { return !s.Holds(s.Callee) && !s.ToLeaf && s.Program.MayStartInstruction(s.ret) },
+	// The kernel is entered by a system call, a fault or an interrupt.
+	func(s site) bool { return InKernel(s.Profile, s.Callee) },
+	// An unwinder that starts from the signal's context lists the interrupted instruction again.
+	func(s site) bool { return s.Holds(s.Callee) && s.ret-s.Link(s.Callee) <= 1 },
+}
+
+// Exempt tells whether an edge from one of the program's locations has a cause other than a call.
+func (b *Binding) Exempt(e Edge) bool {
+	s := site{Binding: b, Edge: e, ret: b.Return(e.Caller)}
+	s.caller, _ = b.FuncOf(e.Caller)
+	if b.Holds(e.Callee) {
+		s.callee, _ = b.FuncOf(e.Callee)
+	}
+	return slices.ContainsFunc(causes, func(applies func(site) bool) bool { return applies(s) })
+}
+
+// IsMadeUp tells whether a Go function appears in stacks without having called anything.
+func IsMadeUp(name string) bool {
+	switch strings.TrimSuffix(name, ".abi0") {
+	case "runtime.goexit", "runtime.systemstack_switch", "runtime.stackBarrier", "runtime/pprof.lostProfileEvent",
+		"runtime._System", "runtime._GC", "runtime._ExternalCode", "runtime._VDSO":
+		return true
+	default:
+		return strings.HasPrefix(name, "runtime._Lost")
+	}
+}
+
+// InKernel tells whether a location is in the kernel's half of a 64-bit address space, or in its mapping.
+func InKernel(p *table.Profile, id table.LocationID) bool {
+	m := p.Locations.Mapping[id]
+	return p.Locations.Address[id]>>48 == 0xffff || m != table.NoMapping && p.Mappings[m].Kernel()
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}

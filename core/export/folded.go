@@ -1,0 +1,94 @@
+package export
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"trueflame/core/query"
+	"trueflame/internal/platform"
+)
+
+// noStack stands for an empty stack, which a line of folded text cannot hold.
+const noStack = "[no stack]"
+
+// Folded writes one sorted line per distinct stack: "root;leaf value", or in a
+// comparison "root;leaf before after". The format has no comments, so caveats
+// become root frames, which every tool then draws.
+func Folded(job *platform.Job, w io.Writer, scene Scene) error {
+	q, err := query.New(scene.Sources, scene.View)
+	if err != nil {
+		return err
+	}
+	names, rankOf := rankedNames(q)
+	sums := map[string]*query.Weight{}
+	var key []byte
+	err = eachStack(job, q, func(stack query.Stack) {
+		key = key[:0]
+		for _, id := range stack.Frames {
+			key = binary.BigEndian.AppendUint32(key, rankOf[id])
+		}
+		sum := sums[string(key)]
+		if sum == nil {
+			sum = new(query.Weight)
+			sums[string(key)] = sum
+		}
+		sum.Value += stack.Weight.Value
+		sum.Base += stack.Weight.Base
+	})
+	if err != nil {
+		return err
+	}
+
+	var roots string
+	for _, caveat := range scene.Caveats {
+		roots += "[" + foldedName(caveat) + "];"
+	}
+	out := bufio.NewWriter(w)
+	var done int64
+	var line []byte
+	for _, stack := range slices.Sorted(maps.Keys(sums)) {
+		if err := step(job, &done); err != nil {
+			return err
+		}
+		line = append(line[:0], roots...)
+		if stack == "" {
+			line = append(line, noStack+";"...)
+		}
+		for at := 0; at < len(stack); at += 4 {
+			line = append(append(line, names[binary.BigEndian.Uint32([]byte(stack[at:at+4]))]...), ';')
+		}
+		line = line[:len(line)-1]
+		if q.Comparing {
+			line = fmt.Appendf(line, " %d", sums[stack].Base)
+		}
+		line = fmt.Appendf(line, " %d\n", sums[stack].Value)
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// rankedNames returns the folded names in order, and each frame's place among them.
+func rankedNames(q *query.Query) (names []string, rankOf []uint32) {
+	byFrame := make([]string, q.Frames())
+	for id := range byFrame {
+		byFrame[id] = foldedName(q.Name(query.FrameID(id)))
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(byFrame)))
+	for _, name := range byFrame {
+		rank, _ := slices.BinarySearch(names, name)
+		rankOf = append(rankOf, uint32(rank))
+	}
+	return names, rankOf
+}
+
+// foldedName uses a colon for a semicolon, since readers of the format know no escape.
+func foldedName(name string) string {
+	return strings.ReplaceAll(Printable(name), ";", ":")
+}

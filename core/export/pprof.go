@@ -1,0 +1,104 @@
+package export
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"trueflame/core/query"
+	"trueflame/core/table"
+	"trueflame/internal/platform"
+)
+
+// Pprof writes gzipped profile.proto. Filters choose samples but remove no
+// frame. A base is subtracted and labelled, as pprof's -diff_base does it.
+//
+// It streams from the columns: google/pprof's writer needs an object per
+// sample and a pointer per frame, more than wasm can hold for a large profile.
+func Pprof(job *platform.Job, w io.Writer, scene Scene) error {
+	q, err := query.New(scene.Sources, scene.View)
+	if err != nil {
+		return err
+	}
+	chosen, err := chosenSamples(scene)
+	if err != nil {
+		return err
+	}
+	zipper := gzip.NewWriter(w)
+	out := &pprofWriter{job: job, out: bufio.NewWriterSize(zipper, 1<<16), strings: map[string]uint64{}, types: q.Types}
+	out.intern("")
+	shown, base := q.Sources()
+	out.writeHeader(q, shown, pprofComments(scene, shown))
+	for i, source := range slices.Concat(shown, base) {
+		var scales []float64
+		if i >= len(shown) {
+			scales = baseScales(q.Types, shown, base, scene.View.Normalize)
+		}
+		if err := out.writeProfile(source.Profile, chosen[source.ID], scales); err != nil {
+			return err
+		}
+	}
+	return errors.Join(out.out.Flush(), zipper.Close())
+}
+
+// chosenSamples marks, by source, the samples that pass the filters. It is nil if there are none.
+func chosenSamples(scene Scene) (map[int][]bool, error) {
+	if len(scene.View.Filters) == 0 {
+		return nil, nil
+	}
+	// A query skips samples that weigh nothing in its type, so it is given a count of one for each.
+	chosen := map[int][]bool{}
+	counted := slices.Clone(scene.Sources)
+	for i, source := range counted {
+		p := *source.Profile
+		p.SampleTypes, p.DefaultType = []table.ValueType{{}}, 0
+		p.Samples.Values = [][]int64{slices.Repeat([]int64{1}, p.Samples.Len())}
+		counted[i].Profile, chosen[source.ID] = &p, make([]bool, p.Samples.Len())
+	}
+	scene.View.SampleType = ""
+	q, err := query.New(counted, scene.View)
+	if err != nil {
+		return nil, err
+	}
+	for stack := range q.Stacks() {
+		chosen[stack.Source][stack.Sample] = true
+	}
+	return chosen, nil
+}
+
+func pprofComments(scene Scene, shown []query.Source) []string {
+	var comments []string
+	for _, source := range shown {
+		comments = append(comments, source.Profile.Comments...)
+	}
+	for _, caveat := range scene.Caveats {
+		comments = append(comments, "trueflame: "+Printable(caveat))
+	}
+	if len(scene.View.Filters) > 0 {
+		comments = append(comments, "trueflame: only the samples that pass "+Printable(describe(scene.View.Filters)))
+	}
+	return comments
+}
+
+// baseScales returns the factor for each sample type of a base.
+func baseScales(types []table.ValueType, shown, base []query.Source, normalize bool) []float64 {
+	scales := slices.Repeat([]float64{-1}, len(types))
+	for i, t := range types {
+		if ratio := totalOf(shown, t) / totalOf(base, t); normalize && ratio > 0 && !math.IsInf(ratio, 0) {
+			scales[i] = -ratio
+		}
+	}
+	return scales
+}
+
+func totalOf(sources []query.Source, t table.ValueType) (total float64) {
+	for _, source := range sources {
+		for _, v := range source.Profile.Samples.Values[slices.Index(source.Profile.SampleTypes, t)] {
+			total += float64(v)
+		}
+	}
+	return total
+}

@@ -1,0 +1,196 @@
+package export
+
+import (
+	"bufio"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"trueflame/core/query"
+	"trueflame/core/table"
+	"trueflame/internal/platform"
+)
+
+// The fields of profile.proto's Profile. Those of smaller messages are numbered where they are written.
+const (
+	fieldSampleType = iota + 1
+	fieldSample
+	fieldMapping
+	fieldLocation
+	fieldFunction
+	fieldString
+	fieldDropFrames
+	fieldKeepFrames
+	fieldTime
+	fieldDuration
+	fieldPeriodType
+	fieldPeriod
+	fieldComment
+	fieldDefaultType
+	fieldDocURL
+)
+
+// message is an encoded protocol buffer.
+type message []byte
+
+func (m message) number(field int, value uint64) message {
+	if value == 0 {
+		return m
+	}
+	return binary.AppendUvarint(append(m, byte(field<<3)), value)
+}
+
+// numbers appends fields 1, 2, 3 and so on.
+func (m message) numbers(values ...uint64) message {
+	for i, value := range values {
+		m = m.number(i+1, value)
+	}
+	return m
+}
+
+func (m message) nested(field int, body []byte) message {
+	return append(binary.AppendUvarint(append(m, byte(field<<3|2)), uint64(len(body))), body...)
+}
+
+// pprofWriter writes several profiles as one, by giving each its own range of IDs.
+type pprofWriter struct {
+	job     *platform.Job
+	done    int64
+	out     *bufio.Writer
+	strings map[string]uint64
+	types   []table.ValueType
+	// These count the IDs that earlier profiles took.
+	mappings, locations, functions uint64
+}
+
+// write leaves any error to the final Flush, where bufio reports it again.
+func (w *pprofWriter) write(field int, body []byte) {
+	_, _ = w.out.Write(message(w.out.AvailableBuffer()).nested(field, body))
+}
+
+func (w *pprofWriter) intern(text string) uint64 {
+	index, known := w.strings[text]
+	if !known {
+		index = uint64(len(w.strings))
+		w.strings[text] = index
+		w.write(fieldString, []byte(text))
+	}
+	return index
+}
+
+func (w *pprofWriter) valueType(t table.ValueType) message {
+	return message{}.numbers(w.intern(t.Type), w.intern(t.Unit))
+}
+
+func (w *pprofWriter) writeHeader(q *query.Query, shown []query.Source, comments []string) {
+	for _, t := range w.types {
+		w.write(fieldSampleType, w.valueType(t))
+	}
+	first := shown[0].Profile
+	var duration int64
+	for _, source := range shown {
+		duration += source.Profile.DurationNanos
+	}
+	header := message{}.
+		number(fieldDropFrames, w.intern(first.DropFrames)).
+		number(fieldKeepFrames, w.intern(first.KeepFrames)).
+		number(fieldTime, uint64(first.TimeNanos)).
+		number(fieldDuration, uint64(duration)).
+		nested(fieldPeriodType, w.valueType(first.PeriodType)).
+		number(fieldPeriod, uint64(first.Period)).
+		number(fieldDefaultType, w.intern(q.Type.Type)).
+		number(fieldDocURL, w.intern(first.DocURL))
+	for _, comment := range comments {
+		header = header.number(fieldComment, w.intern(comment))
+	}
+	_, _ = w.out.Write(header)
+}
+
+// writeProfile writes the chosen samples, or all if chosen is nil. Only a base has scales.
+func (w *pprofWriter) writeProfile(p *table.Profile, chosen []bool, scales []float64) error {
+	if err := w.writeSamples(p, chosen, scales); err != nil {
+		return err
+	}
+	mappings := p.Mappings
+	if len(mappings) == 0 { // pprof would make one up, and then look for its binary
+		mappings = []table.Mapping{{}}
+	}
+	for i, m := range mappings {
+		// With has_functions and its three kin set, pprof does not symbolize again.
+		w.write(fieldMapping, message{}.numbers(w.mappings+uint64(i)+1, m.Start, m.Limit, m.Offset, w.intern(m.Path), w.intern(m.BuildID), 1, 1, 1, 1))
+	}
+	for i, f := range p.Symbols.Functions {
+		w.write(fieldFunction, message{}.numbers(w.functions+uint64(i)+1, w.intern(f.Name), w.intern(f.SystemName), w.intern(f.File), uint64(f.StartLine)))
+	}
+	var location, line message
+	for id := range table.LocationID(p.Locations.Len()) {
+		if err := step(w.job, &w.done); err != nil {
+			return err
+		}
+		var mapping uint64
+		if m := p.Locations.Mapping[id]; m != table.NoMapping {
+			mapping = w.mappings + uint64(m) + 1
+		}
+		location = location[:0].numbers(w.locations+uint64(id)+1, mapping, p.Locations.Address[id])
+		for _, frame := range p.Symbols.Chain(id) {
+			line = line[:0].numbers(w.functions+uint64(frame.Function)+1, uint64(frame.Line), uint64(frame.Column))
+			location = location.nested(4, line)
+		}
+		w.write(fieldLocation, location)
+	}
+	w.mappings += uint64(len(mappings))
+	w.functions += uint64(len(p.Symbols.Functions))
+	w.locations += uint64(p.Locations.Len())
+	return nil
+}
+
+func (w *pprofWriter) writeSamples(p *table.Profile, chosen []bool, scales []float64) error {
+	columns := p.Samples.Values
+	if !slices.Equal(p.SampleTypes, w.types) {
+		columns = nil
+		for _, t := range w.types {
+			columns = append(columns, p.Samples.Values[slices.Index(p.SampleTypes, t)])
+		}
+	}
+	var sample, packed message
+	for id := range table.SampleID(p.Samples.Len()) {
+		if err := step(w.job, &w.done); err != nil {
+			return err
+		}
+		if chosen != nil && !chosen[id] {
+			continue
+		}
+		packed = packed[:0]
+		for _, location := range p.Samples.Stack(id) {
+			packed = binary.AppendUvarint(packed, w.locations+uint64(location)+1)
+		}
+		sample, packed = sample[:0].nested(1, packed), packed[:0]
+		for i, column := range columns {
+			value := column[id]
+			if scales != nil {
+				value = scaled(value, scales[i])
+			}
+			packed = binary.AppendUvarint(packed, uint64(value))
+		}
+		sample = sample.nested(2, packed)
+		for _, label := range p.LabelsOf(id) {
+			sample = sample.nested(3, w.label(packed[:0], label))
+		}
+		if scales != nil {
+			sample = sample.nested(3, w.label(packed[:0], table.Label{Key: "pprof::base", Text: "true"}))
+		}
+		w.write(fieldSample, sample)
+	}
+	return nil
+}
+
+func (w *pprofWriter) label(m message, label table.Label) message {
+	return m.numbers(w.intern(label.Key), w.intern(label.Text), uint64(label.Number), w.intern(label.Unit))
+}
+
+func scaled(value int64, scale float64) int64 {
+	if scale == -1 { // exact, even beyond 53 bits
+		return -value
+	}
+	return int64(math.Round(float64(value) * scale))
+}

@@ -1,0 +1,105 @@
+// Package export writes what is on the screen in formats that other tools read.
+// Names are untrusted: each writer keeps them from being taken for its syntax.
+package export
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"trueflame/core/query"
+	"trueflame/internal/platform"
+)
+
+// Scene is a view of some profiles.
+type Scene struct {
+	Sources []query.Source
+	View    query.View
+	// Caveats are short statements that must reach whoever sees the export, such as an override.
+	Caveats []string
+}
+
+// title names the profiles of a query.
+func title(q *query.Query) string {
+	shown, base := q.Sources()
+	if len(base) == 0 {
+		return namesOf(shown)
+	}
+	return namesOf(shown) + " compared with " + namesOf(base)
+}
+
+func namesOf(sources []query.Source) string {
+	var names []string
+	for _, s := range sources {
+		names = append(names, s.Name)
+	}
+	return strings.Join(names, " + ")
+}
+
+// describe lists filters in words.
+func describe(filters []query.Filter) string {
+	var words []string
+	for _, f := range filters {
+		switch {
+		case f.Key != "":
+			words = append(words, fmt.Sprintf("%s %s=%s", f.Kind, f.Key, f.Pattern))
+		case f.Pattern != "":
+			words = append(words, fmt.Sprintf("%s %s", f.Kind, f.Pattern))
+		default:
+			words = append(words, string(f.Kind))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// eachStack visits the stacks of a query without the [truncated] root, which
+// would make the result depend on whether the audit has finished.
+func eachStack(job *platform.Job, q *query.Query, visit func(query.Stack)) error {
+	truncated, found := q.Lookup("[truncated]")
+	found = found && q.Frame(truncated).Kind == query.Truncated
+	var done int64
+	for stack := range q.Stacks() {
+		if err := step(job, &done); err != nil {
+			return err
+		}
+		if found {
+			stack.Frames = slices.DeleteFunc(stack.Frames, func(id query.FrameID) bool { return id == truncated })
+		}
+		visit(stack)
+	}
+	return nil
+}
+
+// step counts one item of work, and now and then lets the job be cancelled.
+func step(job *platform.Job, done *int64) error {
+	if *done++; *done%2048 != 0 {
+		return nil
+	}
+	return job.Step("Exporting", *done, 0)
+}
+
+// Hidden tells whether a character would act on a terminal or a line of text instead of being shown.
+func Hidden(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 &&
+		(unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xfffe || r == 0xffff)
+}
+
+// Printable spells out hidden characters and invalid bytes as Go would escape them.
+func Printable(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, Hidden) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if Hidden(r) || r == utf8.RuneError && size == 1 {
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", text[:size]), `"`))
+		} else {
+			out.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return out.String()
+}

@@ -1,0 +1,192 @@
+package export
+
+import (
+	"bufio"
+	"fmt"
+	"hash/fnv"
+	"html"
+	"io"
+	"math"
+	"unicode/utf8"
+
+	"trueflame/core/query"
+	"trueflame/internal/platform"
+)
+
+// The picture's measures, in pixels.
+const (
+	svgWidth   = 1400
+	svgMargin  = 12
+	graphWidth = svgWidth - 2*svgMargin
+	rowHeight  = 18
+	// charWidth is that of 11-pixel monospace, the one family whose width is known without the font.
+	charWidth = 6.65
+	maxRows   = 512
+)
+
+const svgStyle = `text{font:11px ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;fill:#1c1f24;pointer-events:none}` +
+	`.title{font:600 16px system-ui,sans-serif}.note{font:12px system-ui,sans-serif;fill:#555c66}` +
+	`.caveat{font:600 12px system-ui,sans-serif;fill:#a3260f}.inlined{font-style:italic}g:hover rect{stroke:#1c1f24}`
+
+// packageHues are those of the page, so that a picture looks like what was on the screen.
+var packageHues = []int{24, 44, 8, 152, 34, 200, 84, 340, 176, 54, 224, 16, 272}
+
+// svgPicture is a flame graph being written.
+type svgPicture struct {
+	out      *bufio.Writer
+	query    *query.Query
+	window   query.Window
+	graphTop int
+}
+
+// SVG draws the view's flame graph. It has tooltips, but no script and no outside resource.
+func SVG(_ *platform.Job, w io.Writer, scene Scene) error {
+	q, err := query.New(scene.Sources, scene.View)
+	if err != nil {
+		return err
+	}
+	window := query.Window{To: 1, Rows: maxRows}
+	if zoom := scene.View.Zoom; zoom != nil && zoom.From < zoom.To {
+		window.From, window.To = zoom.From, zoom.To
+	}
+	window.MinWidth = (window.To - window.From) / graphWidth
+	boxes, deeper := q.Tree(scene.View.Layout()).Flame(window)
+	notes := svgNotes(q, scene.View, boxes, deeper)
+	p := svgPicture{out: bufio.NewWriter(w), query: q, window: window, graphTop: 40 + rowHeight*(len(notes)+len(scene.Caveats))}
+	height := p.graphTop + svgMargin
+	if len(boxes) > 0 {
+		height += rowHeight * (boxes[len(boxes)-1].Depth + 1)
+	}
+
+	p.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`, svgWidth, height)
+	p.printf(`<title>%s</title><style>%s</style>`, xmlText(title(q)), svgStyle)
+	p.printf(`<pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><path d="M1 0v6" stroke="#a3260f" stroke-opacity=".45" stroke-width="2"/></pattern>`)
+	p.printf(`<rect width="100%%" height="100%%" fill="#fff"/>`)
+	p.printf(`<text class="title" x="%d" y="26">%s</text>`, svgMargin, xmlText(title(q)))
+	for i, line := range append(notes, scene.Caveats...) {
+		class := "note"
+		if i >= len(notes) {
+			class, line = "caveat", "⚠ "+line
+		}
+		p.printf(`<text class="%s" x="%d" y="%d">%s</text>`, class, svgMargin, 45+rowHeight*i, xmlText(line))
+	}
+	for i := range boxes {
+		p.drawBox(&boxes[i])
+	}
+	p.printf(`</svg>`)
+	return p.out.Flush()
+}
+
+func svgNotes(q *query.Query, view query.View, boxes []query.Box, deeper bool) []string {
+	summary := q.Type.Type + ": " + amount(q, q.Total)
+	if len(view.Filters) > 0 {
+		summary += fmt.Sprintf(", which is %s of the whole, after %s", query.Percent(q.Total.Value, q.Whole.Value), describe(view.Filters))
+	}
+	if view.Inverted {
+		summary += " · inverted: callers are below their callees"
+	}
+	if view.Zoom != nil {
+		summary += " · zoomed in"
+	}
+	if deeper {
+		summary += fmt.Sprintf(" · cut after %d rows", maxRows)
+	}
+	notes := []string{summary}
+	if q.Comparing {
+		legend := "Orange grew, blue shrank, grey is unchanged or within sampling noise. A box is as wide as both sides together."
+		if view.Normalize {
+			legend += " The base is scaled to the same total."
+		}
+		notes = append(notes, legend)
+	}
+	for _, box := range boxes {
+		if box.Suspect > 0 {
+			return append(notes, "Hatched frames lie in stacks that cannot be true as recorded.")
+		}
+	}
+	return notes
+}
+
+func amount(q *query.Query, w query.Weight) string {
+	if q.Comparing {
+		return query.Format(w.Base, q.Type.Unit) + " before, " + query.Format(w.Value, q.Type.Unit) + " after"
+	}
+	return query.Format(w.Value, q.Type.Unit)
+}
+
+func (p *svgPicture) printf(format string, args ...any) {
+	fmt.Fprintf(p.out, format+"\n", args...)
+}
+
+func (p *svgPicture) drawBox(box *query.Box) {
+	scale := graphWidth / (p.window.To - p.window.From)
+	left, right := max(box.X, p.window.From), min(box.X+box.Width, p.window.To)
+	x, y := svgMargin+(left-p.window.From)*scale, p.graphTop+rowHeight*box.Depth
+	width := max((right-left)*scale-0.5, 0.5)
+	frame := query.Frame{Name: fmt.Sprintf("%d narrow frames", box.Merged), Kind: query.Root}
+	if box.Merged == 0 {
+		frame = p.query.Frame(box.Frame)
+	}
+	tip := frame.Name + ": " + amount(p.query, box.Total)
+	if !p.query.Comparing {
+		tip += " (" + query.Percent(box.Total.Value, p.query.Total.Value) + ")"
+	}
+	class := ""
+	if box.Inlined {
+		tip, class = tip+", inlined", ` class="inlined"`
+	}
+	shape := fmt.Sprintf(`<rect x="%.1f" y="%d" width="%.1f" height="%d"`, x, y, width, rowHeight-1)
+	fmt.Fprintf(p.out, `<g><title>%s</title>%s fill="%s"/>`, xmlText(tip), shape, p.colour(box, &frame))
+	if box.Suspect > 0 {
+		fmt.Fprintf(p.out, `%s fill="url(#hatch)"/>`, shape)
+	}
+	if label := fitted(&frame, int((width-6)/charWidth)); label != "" && box.Merged == 0 {
+		fmt.Fprintf(p.out, `<text%s x="%.1f" y="%d">%s</text>`, class, x+3, y+12, html.EscapeString(label))
+	}
+	p.printf(`</g>`)
+}
+
+func (p *svgPicture) colour(box *query.Box, frame *query.Frame) string {
+	const grey = "#dfe2e6"
+	switch {
+	case p.query.Comparing:
+		change := float64(box.Total.Change())
+		if change == 0 || p.query.WithinNoise(box.Total) {
+			return grey
+		}
+		strength := min(1, math.Abs(change)/max(math.Abs(float64(box.Total.Value)), math.Abs(float64(box.Total.Base))))
+		hue := 28
+		if change < 0 {
+			hue = 210
+		}
+		return fmt.Sprintf("hsl(%d,85%%,%.0f%%)", hue, 88-26*strength)
+	case frame.Kind == query.Truncated:
+		return "#f6e3a8"
+	case frame.Kind != query.Named:
+		return grey
+	default:
+		hash := fnv.New32a()
+		hash.Write([]byte(frame.Package))
+		hue, saturation := packageHues[hash.Sum32()%uint32(len(packageHues))], 50
+		if hue < 60 || hue > 330 {
+			saturation = 86
+		}
+		return fmt.Sprintf("hsl(%d,%d%%,76%%)", hue, saturation)
+	}
+}
+
+// fitted returns the fullest form of a name that has at most room characters.
+func fitted(frame *query.Frame, room int) string {
+	if room < 3 {
+		return ""
+	}
+	var name string
+	for _, name = range []string{frame.Name, frame.Short, frame.Shortest} {
+		if name = Printable(name); utf8.RuneCountInString(name) <= room {
+			return name
+		}
+	}
+	return string([]rune(name)[:room-1]) + "…"
+}
+
+func xmlText(text string) string { return html.EscapeString(Printable(text)) }

@@ -1,0 +1,76 @@
+package link
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"trueflame/core/query"
+	"trueflame/core/table"
+)
+
+func (c Contents) or(d Contents) Contents {
+	return Contents{Lines: c.Lines || d.Lines, Paths: c.Paths || d.Paths, Labels: c.Labels || d.Labels}
+}
+
+// needs returns the parts without which a view would show something else.
+func needs(sources []query.Source, view query.View) Contents {
+	c := needsBy(view.Granularity)
+	c.Labels = view.GroupBy != "" || view.Panel == "labels"
+	if view.Panel == "source" {
+		c = c.or(needsBy(query.ByLine))
+	}
+	if view.Search != "" {
+		c.Paths = c.Paths || matchesFile(sources, view.Search, view.SearchRegexp)
+	}
+	for _, f := range view.Filters {
+		switch {
+		case f.Kind == query.WithLabel || f.Kind == query.WithoutLabel:
+			c.Labels = true
+		case f.Kind == query.OnlyMyCode:
+			c.Paths = true
+		case f.Match == query.Exact:
+			c = c.or(needsBy(f.By))
+		default:
+			c.Paths = c.Paths || matchesFile(sources, f.Pattern, f.Match == query.Regexp)
+		}
+	}
+	return c
+}
+
+func needsBy(g query.Granularity) Contents {
+	return Contents{Lines: g == query.ByLine, Paths: g != query.ByFunction}
+}
+
+// matchesFile tells whether a pattern finds a function only by the name of its file.
+func matchesFile(sources []query.Source, pattern string, isRegexp bool) bool {
+	if !isRegexp {
+		if pattern = regexp.QuoteMeta(pattern); pattern == strings.ToLower(pattern) {
+			pattern = "(?i)" + pattern
+		}
+	}
+	re, err := regexp.Compile(pattern)
+	return err == nil && anyProfile(sources, func(p *table.Profile) bool {
+		return slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool {
+			return f.File != "" && re.MatchString(f.File) && !re.MatchString(f.Name)
+		})
+	})
+}
+
+// available returns the parts that the profiles have at all.
+func available(sources []query.Source) Contents {
+	return Contents{
+		Lines: anyProfile(sources, func(p *table.Profile) bool {
+			return slices.ContainsFunc(p.Symbols.Frames, func(f table.Frame) bool { return f.Line > 0 })
+		}),
+		Paths: anyProfile(sources, func(p *table.Profile) bool {
+			return len(p.Comments) > 0 || slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return f.File != "" }) ||
+				slices.ContainsFunc(p.Mappings, func(m table.Mapping) bool { return m.Path != m.Module() })
+		}),
+		Labels: anyProfile(sources, func(p *table.Profile) bool { return len(p.LabelSets.Labels) > 0 }),
+	}
+}
+
+func anyProfile(sources []query.Source, test func(*table.Profile) bool) bool {
+	return slices.ContainsFunc(sources, func(s query.Source) bool { return test(s.Profile) })
+}

@@ -1,0 +1,167 @@
+package link
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+
+	"trueflame/core/query"
+	"trueflame/core/report"
+	"trueflame/core/table"
+	"trueflame/internal/platform"
+)
+
+// DefaultLength fits a GitHub comment, which holds 65,536 characters.
+const DefaultLength = 65_000
+
+// Options say what a link holds and how long it may be.
+type Options struct {
+	// Contents are added to those that the view needs.
+	Contents
+	// Site is the address that the fragment is appended to.
+	Site string `json:"site"`
+	// MaxLength caps the whole link, unless it is 0.
+	MaxLength int `json:"maxLength"`
+}
+
+// Link is a permalink with what the sender should know about it.
+type Link struct {
+	// URL is the site, "#" and the fragment.
+	URL string `json:"url"`
+	// Available are the parts that the profiles have, and Needed those that the view forced in.
+	Available Contents `json:"available"`
+	Needed    Contents `json:"needed"`
+	Functions int      `json:"functions"`
+	// Folded is set if stacks lie under [other]. FoldedShare is the largest part of a profile's weight that does.
+	Folded      bool    `json:"folded"`
+	FoldedShare float64 `json:"foldedShare"`
+	// Shortened is set if details of the checks were left out.
+	Shortened bool `json:"shortened"`
+}
+
+// errTooLong is the error for a payload that is valid but longer than allowed.
+var errTooLong = errors.New("the link is too long")
+
+type encoder struct {
+	job      *platform.Job
+	sources  []query.Source
+	view     query.View
+	contents Contents
+	tree     *tree
+	header   header
+	// room is how many characters the payload may take.
+	room int
+}
+
+// Encode makes a link to a view. The sources are the profiles that it shows, and r describes them.
+func Encode(job *platform.Job, sources []query.Source, r *report.Report, view query.View, options Options) (Link, error) {
+	link := Link{Available: available(sources), Needed: needs(sources, view)}
+	e := &encoder{job: job, contents: options.or(link.Needed), room: math.MaxInt}
+	e.header.Report = reportFor(r, sources, e.contents.Paths)
+	if err := e.renumber(sources, view); err != nil {
+		return Link{}, err
+	}
+	q, err := query.New(e.sources, e.view)
+	if err != nil {
+		return Link{}, err
+	}
+	if options.MaxLength > 0 {
+		e.room = options.MaxLength - len(address(options.Site, widest(e.view), ""))
+	}
+	if e.tree, err = buildTree(job, e.sources, e.contents); err != nil {
+		return Link{}, err
+	}
+	payload, err := e.fit(q)
+	if errors.Is(err, errTooLong) {
+		return Link{}, fmt.Errorf("%d characters cannot hold this view, its verdicts and its totals even with every stack folded. "+
+			"Allow a longer link, leave out the labels, or share the HTML file", options.MaxLength)
+	} else if err != nil {
+		return Link{}, err
+	}
+	// What the sender is told comes from opening the link, as the recipient will.
+	opened, profiles, err := Decode(job, fmt.Sprint(Version), payload)
+	if err != nil {
+		return Link{}, err
+	}
+	link.describe(opened, profiles, q.Type.Type)
+	if link.Folded && (e.view.Zoom != nil || e.view.Box != nil) {
+		after, err := query.New(numbered(profiles, opened), e.view)
+		if err != nil {
+			return Link{}, err
+		}
+		e.view = reanchor(e.view, q, after)
+	}
+	link.URL = address(options.Site, e.view, payload)
+	return link, nil
+}
+
+func (l *Link) describe(r *report.Report, profiles []*table.Profile, sampleType string) {
+	names := map[string]bool{}
+	for _, f := range profiles[0].Symbols.Functions {
+		if f != other {
+			names[f.Name] = true
+		}
+	}
+	l.Functions, l.Shortened = len(names), slices.Contains(r.Profiles[0].Notes, shortenedNote)
+	l.FoldedShare, l.Folded = FoldedShare(sampleType, profiles...)
+}
+
+func numbered(profiles []*table.Profile, r *report.Report) []query.Source {
+	var sources []query.Source
+	for i, p := range profiles {
+		sources = append(sources, query.Source{ID: i, Name: r.Profiles[i].Name, Profile: p, Findings: r.Findings})
+	}
+	return sources
+}
+
+// renumber makes the sources and the view use the link's numbers for profiles.
+func (e *encoder) renumber(sources []query.Source, view query.View) error {
+	var ids []int
+	var profiles []*table.Profile
+	for _, source := range sources {
+		p := source.Profile
+		ids, profiles = append(ids, source.ID), append(profiles, p)
+		h := profileHeader{DefaultType: p.DefaultType, PeriodType: p.PeriodType, Period: p.Period, Time: p.TimeNanos, Duration: p.DurationNanos}
+		if e.contents.Paths {
+			h.Comments = p.Comments
+		}
+		e.header.Profiles = append(e.header.Profiles, h)
+	}
+	shown, base, err := view.Sides(ids)
+	view.Profiles, view.Base = nil, nil
+	for _, id := range base {
+		view.Base = append(view.Base, slices.Index(ids, id))
+	}
+	for _, id := range shown {
+		view.Profiles = append(view.Profiles, slices.Index(ids, id))
+	}
+	if len(ids) == 1 && len(base) == 0 {
+		view.Profiles = nil
+	}
+	e.sources, e.view = numbered(profiles, &e.header.Report), view
+	return err
+}
+
+// address puts the data last, so that whatever cuts a link short is noticed there.
+func address(site string, view query.View, payload string) string {
+	parameters := fmt.Sprintf("v=%d", Version)
+	if text, _ := json.Marshal(view); string(text) != "{}" {
+		parameters += "&view=" + url.QueryEscape(string(text))
+	}
+	return site + "#" + parameters + "&data=" + payload
+}
+
+// widest returns a view that is as long as reanchor could make this one.
+func widest(view query.View) query.View {
+	const longest = 1.2345678901234567e-6
+	if view.Zoom != nil {
+		view.Zoom = &query.Zoom{From: longest, To: longest, Depth: view.Zoom.Depth}
+	}
+	if view.Box != nil {
+		view.Box = &query.Position{At: longest, Depth: view.Box.Depth}
+	}
+	return view
+}

@@ -1,0 +1,168 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+
+	"trueflame/core/query"
+	"trueflame/core/table"
+)
+
+// backgroundWorth is what a whole sample type counts for beside the part of one
+// that is on the screen. Room goes to what the sender was looking at.
+const backgroundWorth = 0.1
+
+// worthOf says, by profile and sample, how much would be lost by folding a stack.
+func worthOf(sources []query.Source, q *query.Query, view query.View) [][]float64 {
+	worth := make([][]float64, len(sources))
+	for i, source := range sources {
+		p := source.Profile
+		worth[i] = make([]float64, p.Samples.Len())
+		for _, values := range p.Samples.Values {
+			var total float64
+			for _, v := range values {
+				total += magnitude(v)
+			}
+			for s, v := range values {
+				worth[i][s] += backgroundWorth * magnitude(v) / max(total, 1) / float64(len(sources)*len(p.SampleTypes))
+			}
+		}
+	}
+	addShares := func(within []query.FrameID) {
+		var total float64
+		for stack := range q.Stacks() {
+			total += weightWithin(stack, within, view.Inverted)
+		}
+		for stack := range q.Stacks() {
+			worth[stack.Source][stack.Sample] += weightWithin(stack, within, view.Inverted) / max(total, 1)
+		}
+	}
+	addShares(nil)
+	if view.Zoom != nil {
+		var zoomed []query.FrameID
+		for _, box := range pathTo(q, view, zoomPosition(view.Zoom)) {
+			zoomed = append(zoomed, box.Frame)
+		}
+		addShares(zoomed[min(1, len(zoomed)):])
+	}
+	return worth
+}
+
+// weightWithin returns a stack's weight if its box lies under a path, and else 0.
+func weightWithin(stack query.Stack, path []query.FrameID, inverted bool) float64 {
+	if inverted {
+		slices.Reverse(stack.Frames)
+	}
+	if !slices.Equal(stack.Frames[:min(len(path), len(stack.Frames))], path) {
+		return 0
+	}
+	return magnitude(stack.Weight.Value) + magnitude(stack.Weight.Base)
+}
+
+// boxes returns, for each node, the first node with the same names from the root down.
+// Nodes that differ only in lines or inlining share one box of the flame graph.
+func (t *tree) boxes() []uint32 {
+	nameOf, firstWithName := make([]uint32, len(t.frames)), map[frame]uint32{}
+	for id, f := range t.frames {
+		if f.kind == namedFrame {
+			f = frame{name: f.name}
+		}
+		if _, known := firstWithName[f]; !known {
+			firstWithName[f] = uint32(id)
+		}
+		nameOf[id] = firstWithName[f]
+	}
+	boxOf := make([]uint32, len(t.nodes))
+	var boxes children
+	for n := 1; n < len(t.nodes); n++ {
+		boxOf[n] = boxes.find(boxOf[t.nodes[n].parent], nameOf[t.nodes[n].call.frame()], uint32(n))
+	}
+	return boxOf
+}
+
+// rank orders the nodes by the falling worth of their boxes. Parents still come first, so every prefix is a tree.
+func (t *tree) rank(worth [][]float64) {
+	boxOf, boxWorth := t.boxes(), make([]float64, len(t.nodes))
+	for i, nodeOf := range t.nodeOf {
+		for s, n := range nodeOf {
+			boxWorth[boxOf[n]] += worth[i][s]
+		}
+	}
+	for n := len(t.nodes) - 1; n > 0; n-- {
+		boxWorth[boxOf[t.nodes[n].parent]] += boxWorth[n]
+	}
+	type ranked struct {
+		worth     float64
+		box, node uint32
+	}
+	order := make([]ranked, len(t.nodes))
+	for n, box := range boxOf {
+		order[n] = ranked{boxWorth[box], box, uint32(n)}
+	}
+	slices.SortFunc(order, func(a, b ranked) int {
+		if a.worth != b.worth {
+			return cmp.Compare(b.worth, a.worth)
+		}
+		return cmp.Compare(uint64(a.box)<<32|uint64(a.node), uint64(b.box)<<32|uint64(b.node))
+	})
+	place, nodes := make([]uint32, len(order)), make([]node, len(order))
+	t.continuesBox = make([]bool, len(order))
+	for to, from := range order {
+		place[from.node], t.continuesBox[to] = uint32(to), from.node != from.box
+		nodes[to] = node{parent: place[t.nodes[from.node].parent], call: t.nodes[from.node].call}
+	}
+	t.nodes = nodes
+	for _, nodeOf := range t.nodeOf {
+		for s, n := range nodeOf {
+			nodeOf[s] = place[n]
+		}
+	}
+}
+
+// sample is the sum of the recorded samples that have one stack and one class.
+type sample struct {
+	node, class uint32
+	values      []int64
+}
+
+// fold keeps the whole boxes among the first nodes. Any other stack ends in [other]
+// below the last frame that was kept, so each kept box has its exact self and total weight.
+func (t *tree) fold(keep int) (nodes []node, samples []sample) {
+	for keep < len(t.continuesBox) && t.continuesBox[keep] {
+		keep--
+	}
+	nodes = slices.Clone(t.nodes[:keep])
+	// target is by node; otherBelow is by kept node, and 0 until it has an [other].
+	target, otherBelow := make([]uint32, len(t.nodes)), make([]uint32, keep)
+	for n, original := range t.nodes {
+		switch parent := original.parent; {
+		case n < keep:
+			if target[n] = uint32(n); n > 0 && original.call == otherCall {
+				otherBelow[parent] = uint32(n)
+			}
+		case int(parent) >= keep:
+			target[n] = target[parent]
+		default:
+			if otherBelow[parent] == 0 {
+				otherBelow[parent], nodes = uint32(len(nodes)), append(nodes, node{parent: parent, call: otherCall})
+			}
+			target[n] = otherBelow[parent]
+		}
+	}
+	index := map[uint64]int{}
+	for i, p := range t.profiles {
+		for s := range table.SampleID(p.Samples.Len()) {
+			node, class := target[t.nodeOf[i][s]], t.classOf[i][s]
+			key := uint64(node)<<32 | uint64(class)
+			at, known := index[key]
+			if !known {
+				at, samples = len(samples), append(samples, sample{node, class, make([]int64, len(p.SampleTypes))})
+				index[key] = at
+			}
+			for c, values := range p.Samples.Values {
+				samples[at].values[c] += values[s]
+			}
+		}
+	}
+	return nodes, samples
+}

@@ -1,0 +1,268 @@
+package link
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+
+	"trueflame/core/table"
+)
+
+// reader parses the sections of a link. It keeps its first error, and reads zeros from then on.
+type reader struct {
+	sections [][]byte
+	err      error
+
+	header  header
+	strings []string
+	frames  []frame
+	classes []class
+	nodes   []node
+	// depths counts the locations in each node's stack.
+	depths  []uint32
+	samples []struct{ node, class uint32 }
+	places  *places
+	// These count what the link would expand to.
+	stringBytes, classItems, stackFrames, doubts, values int
+}
+
+// parse reads everything but the values, and checks every index and limit.
+func parse(body []byte) (*reader, error) {
+	r := &reader{}
+	for len(body) > 0 {
+		size, n := binary.Uvarint(body)
+		if n <= 0 || size > uint64(len(body)-n) || len(r.sections) == firstValueSection+maxColumns {
+			return nil, damaged("its sections do not add up")
+		}
+		r.sections, body = append(r.sections, body[n:n+int(size)]), body[n+int(size):]
+	}
+	r.sections = append(r.sections, make([][]byte, firstValueSection+maxColumns-len(r.sections))...)
+	for _, step := range []func(){r.readHeader, r.readStrings, r.readFrames, r.readClasses, r.readTree, r.measureStacks, r.locate} {
+		if step(); r.err != nil {
+			return nil, r.err
+		}
+	}
+	return r, nil
+}
+
+func (r *reader) require(holds bool, otherwise string) {
+	if !holds && r.err == nil {
+		r.err = damaged(otherwise)
+	}
+}
+
+func (r *reader) limit(count, limit int, what string) {
+	if count > limit && r.err == nil {
+		r.err = tooLarge(what, limit)
+	}
+}
+
+func (r *reader) more(section int) bool { return r.err == nil && len(r.sections[section]) > 0 }
+
+func (r *reader) number(section int) uint64 {
+	value, n := binary.Uvarint(r.sections[section])
+	if r.require(n > 0, "a section ends early"); r.err != nil {
+		return 0
+	}
+	r.sections[section] = r.sections[section][n:]
+	return value
+}
+
+func (r *reader) signed(section int) int64 {
+	zigzag := r.number(section)
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
+}
+
+func (r *reader) within(index uint64, length int) bool {
+	r.require(index < uint64(length), "it refers to something that it does not hold")
+	return r.err == nil
+}
+
+func (r *reader) text(index uint64) string {
+	if !r.within(index, len(r.strings)) {
+		return ""
+	}
+	return r.strings[index]
+}
+
+func (r *reader) readHeader() {
+	h := &r.header
+	if r.limit(len(r.sections[headerSection]), maxHeader, "bytes of report"); r.err != nil {
+		return
+	}
+	r.require(json.Unmarshal(r.sections[headerSection], h) == nil, "its report cannot be read")
+	r.require(len(h.Profiles) > 0 && len(h.Profiles) == len(h.Report.Profiles), "its report does not list its profiles")
+	r.limit(len(h.Profiles), maxProfiles, "profiles")
+	for _, p := range h.Profiles {
+		r.limit(len(p.Columns), maxColumns, "sample types")
+		r.within(uint64(p.DefaultType), len(p.Columns))
+	}
+	for i, p := range h.Report.Profiles {
+		r.require(p.ID == i, "its profiles are out of order")
+		r.within(uint64(p.File), len(h.Report.Files))
+	}
+	for _, m := range h.Report.Mappings {
+		if r.within(uint64(m.Profile), len(h.Profiles)) && m.File != nil {
+			r.within(uint64(*m.File), len(h.Report.Files))
+		}
+	}
+	for _, f := range h.Report.Findings {
+		r.within(uint64(f.Profile+1), len(h.Profiles)+1)
+	}
+}
+
+func (r *reader) readStrings() {
+	previous := ""
+	for r.more(prefixSection) {
+		shared := r.number(prefixSection)
+		suffix, rest, ended := bytes.Cut(r.sections[suffixSection], []byte{0})
+		if r.require(ended, "a name has no end"); !r.within(shared, len(previous)+1) {
+			return
+		}
+		previous = previous[:shared] + unescaper.Replace(string(suffix))
+		r.strings, r.sections[suffixSection] = append(r.strings, previous), rest
+		r.stringBytes += len(previous)
+		r.limit(r.stringBytes, maxStringBytes, "bytes of names")
+		r.limit(len(r.strings), maxEntries, "names")
+	}
+}
+
+func (r *reader) readFrames() {
+	var fields [4]uint64
+	for r.more(frameSection) {
+		kind := r.number(frameSection)
+		r.within(kind, int(otherFrame)+1)
+		for i := range fields {
+			fields[i] += uint64(r.signed(frameSection))
+		}
+		f := frame{kind: frameKind(kind), name: r.text(fields[0]), module: r.text(fields[1]), file: r.text(fields[2]), position: fields[3]}
+		r.require(f.kind != namedFrame || f.name != "" && f.position <= math.MaxInt32, "a frame has no name or no such line")
+		r.frames = append(r.frames, f)
+		r.limit(len(r.frames), maxEntries, "frames")
+		// A long name costs its length again for every frame that is looked up by it.
+		r.stringBytes += len(f.name) + len(f.module) + len(f.file)
+		r.limit(r.stringBytes, maxStringBytes, "bytes of names")
+	}
+}
+
+func (r *reader) readClasses() {
+	for r.more(classSection) {
+		profile := r.number(classSection)
+		r.within(profile, len(r.header.Profiles))
+		c := class{profile: int(profile)}
+		for range r.classCount() {
+			finding := r.number(classSection)
+			if findings := r.header.Report.Findings; r.within(finding, len(findings)) {
+				ascending := len(c.findings) == 0 || c.findings[len(c.findings)-1] < int(finding)
+				r.require(ascending && findings[finding].Profile == c.profile, "a finding is not of its profile")
+				c.findings = append(c.findings, int(finding))
+			}
+		}
+		for range r.classCount() {
+			key := r.number(classSection)
+			label := table.Label{Key: r.text(key >> 1), Numeric: key&1 != 0}
+			if text := r.text(r.number(classSection)); label.Numeric {
+				label.Unit, label.Number = text, r.signed(classSection)
+			} else {
+				label.Text = text
+			}
+			c.labels = append(c.labels, label)
+		}
+		r.classes = append(r.classes, c)
+		r.limit(len(r.classes), maxEntries, "classes of sample")
+	}
+}
+
+// classCount reads the length of a list whose items take a byte or more each.
+func (r *reader) classCount() int {
+	count := r.number(classSection)
+	if !r.within(count, len(r.sections[classSection])+1) {
+		return 0
+	}
+	r.classItems += int(count)
+	if r.limit(r.classItems, maxEntries, "labels"); r.err != nil {
+		return 0
+	}
+	return int(count)
+}
+
+func (r *reader) readTree() {
+	r.limit(len(r.sections[treeSection]), 2*maxNodes, "bytes of stacks")
+	recent := make([]recentCalls, len(r.frames)+1)
+	// pending holds the parent of each node that is known to follow.
+	for pending := []uint32{0}; len(pending) > 0 && r.err == nil; {
+		parent, n := pending[len(pending)-1], uint32(len(r.nodes))
+		pending = pending[:len(pending)-1]
+		number := r.number(treeSection)
+		if n == 0 {
+			r.require(number&hasSibling == 0, "it has two roots")
+			r.nodes, r.depths = append(r.nodes, node{}), append(r.depths, 0)
+		} else {
+			r.addNode(parent, r.readCall(&recent[callerOf(r.nodes, parent)], number>>flagBits))
+		}
+		if number&hasSibling != 0 {
+			pending = append(pending, parent)
+		}
+		if number&hasChild != 0 {
+			pending = append(pending, n)
+		}
+		for more := number&hasSamples != 0; more && r.err == nil; {
+			more = r.readSample(n)
+		}
+	}
+}
+
+func (r *reader) readCall(recent *recentCalls, place uint64) call {
+	if !r.within(place, len(*recent)+1) {
+		return 0
+	}
+	var c call
+	if place > 0 {
+		c = (*recent)[place-1]
+	} else if number := r.number(callSection); r.within(number>>1, len(r.frames)) {
+		c = call(number)
+	}
+	recent.promote(c, int(place)-1)
+	return c
+}
+
+func (r *reader) addNode(parent uint32, c call) {
+	if r.limit(len(r.nodes)+1, maxNodes, "stacks"); r.err != nil {
+		return
+	}
+	depth := r.depths[parent] + 1
+	if c.inlined() {
+		depth--
+		r.require(parent != 0 && r.frames[c.frame()].kind == namedFrame && r.frames[r.nodes[parent].call.frame()].kind == namedFrame,
+			"a frame is inlined where none can be")
+	}
+	r.nodes, r.depths = append(r.nodes, node{parent: parent, call: c}), append(r.depths, depth)
+}
+
+func (r *reader) readSample(n uint32) (more bool) {
+	number := r.number(sampleSection)
+	if !r.within(number>>1, len(r.classes)) {
+		return false
+	}
+	c := &r.classes[number>>1]
+	r.samples = append(r.samples, struct{ node, class uint32 }{n, uint32(number >> 1)})
+	r.doubts += len(c.findings)
+	r.values += len(r.header.Profiles[c.profile].Columns)
+	r.limit(len(r.samples), maxNodes, "samples")
+	r.limit(r.doubts, maxNodes, "samples in findings")
+	r.limit(r.values, maxValues, "values")
+	return number&1 != 0
+}
+
+// measureStacks counts the frames of all stacks, inlined ones included, since a view expands them.
+func (r *reader) measureStacks() {
+	logical := make([]uint32, len(r.nodes))
+	for n := 1; n < len(r.nodes); n++ {
+		logical[n] = logical[r.nodes[n].parent] + 1
+	}
+	for _, s := range r.samples {
+		r.stackFrames += int(logical[s.node])
+	}
+	r.limit(r.stackFrames, maxStackFrames, "frames in its stacks")
+}

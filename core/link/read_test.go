@@ -1,0 +1,108 @@
+package link
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"slices"
+	"testing"
+
+	"trueflame/core/query"
+	"trueflame/internal/platform"
+)
+
+// oneFunction returns the sections of a link with one function and one class, and no tree yet.
+func oneFunction() [][]byte {
+	sections := make([][]byte, firstValueSection+1)
+	sections[headerSection] = []byte(`{"report":{"files":[{}],"profiles":[{}]},"profiles":[{"columns":[{"scale":1}]}]}`)
+	sections[prefixSection], sections[suffixSection] = []byte{0, 0}, []byte("\x00f\x00")
+	sections[frameSection], sections[classSection] = []byte{0, 2, 0, 0, 0}, []byte{0, 0, 0}
+	return sections
+}
+
+// chain makes f call itself, with a sample at every depth.
+func chain(depth int, c call) [][]byte {
+	s := oneFunction()
+	const flags = hasChild | hasSamples
+	s[treeSection] = slices.Concat([]byte{flags, flags, flags}, bytes.Repeat([]byte{1<<flagBits | flags}, depth), []byte{1 << flagBits})
+	s[callSection] = []byte{0, byte(c)}
+	s[sampleSection], s[firstValueSection] = make([]byte, depth+3), make([]byte, depth+3)
+	return s
+}
+
+func decodeSections(t *testing.T, sections [][]byte) error {
+	t.Helper()
+	data, err := seal(sections)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _, err = Decode(platform.Background(), "1", data)
+	return err
+}
+
+func TestLimits(t *testing.T) {
+	if err := decodeSections(t, chain(100, 0)); err != nil {
+		t.Fatal(err)
+	}
+	growingNames := chain(1, 0)
+	for length := range 20_000 {
+		growingNames[prefixSection] = binary.AppendUvarint(growingNames[prefixSection], uint64(length))
+		growingNames[suffixSection] = append(growingNames[suffixSection], 'x', 0)
+	}
+	for name, sections := range map[string][][]byte{"deep stacks": chain(100_000, 0), "long inline chains": chain(6000, 1), "growing names": growingNames} {
+		if err := decodeSections(t, sections); !errors.Is(err, errTooLarge) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestCompressionBomb(t *testing.T) {
+	var packed bytes.Buffer
+	packer, _ := flate.NewWriter(&packed, flate.BestSpeed)
+	if _, err := packer.Write(make([]byte, maxInflated+1)); err != nil || packer.Close() != nil {
+		t.Fatal(err)
+	}
+	size := binary.BigEndian.AppendUint32(nil, uint32(packed.Len()))
+	sum := binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(slices.Concat(size, packed.Bytes())))
+	if _, err := unseal(base64.RawURLEncoding.EncodeToString(slices.Concat(size, sum, packed.Bytes()))); !errors.Is(err, errTooLarge) {
+		t.Error(err)
+	}
+}
+
+// FuzzBody starts behind the checksum, which random changes would never pass.
+func FuzzBody(f *testing.F) {
+	for seed := range uint64(3) {
+		sources, r := described(generated(seed, int(seed*6)))
+		body, err := unseal(parameters(f, encode(f, sources, r, query.View{}, Options{Contents: everything}).URL).Get("data"))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(body)
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		r, profiles, err := decodeBody(platform.Background(), body)
+		if err != nil {
+			return
+		}
+		sources := numbered(profiles, r)
+		before := ask(t, sources, query.View{})
+		before.Tree(query.Layout{}).Flame(query.Window{To: 1})
+		opened, _, _ := open(t, encode(t, sources, r, query.View{}, Options{Contents: everything}).URL)
+		if after := ask(t, opened, query.View{}); after.Whole != before.Whole {
+			t.Fatalf("sharing again changed the total from %v to %v", before.Whole, after.Whole)
+		}
+	})
+}
+
+func FuzzDecode(f *testing.F) {
+	data, _ := seal(chain(3, 1))
+	f.Add("1", data)
+	f.Fuzz(func(t *testing.T, version, data string) {
+		if r, profiles, err := Decode(platform.Background(), version, data); err == nil && len(profiles) != len(r.Profiles) {
+			t.Fatalf("%d profiles, of which the report has %d", len(profiles), len(r.Profiles))
+		}
+	})
+}

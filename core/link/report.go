@@ -1,0 +1,195 @@
+package link
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trueflame/core/query"
+	"trueflame/core/report"
+)
+
+// reportFor returns the part of a report that concerns the sources, which it numbers from 0.
+func reportFor(whole *report.Report, sources []query.Source, withPaths bool) report.Report {
+	r := report.Report{Version: whole.Version, Audited: whole.Audited}
+	profileAt := map[int]int{}
+	for i, source := range sources {
+		p := whole.Profiles[slices.IndexFunc(whole.Profiles, func(p report.Profile) bool { return p.ID == source.ID })]
+		profileAt[p.ID], p.ID = i, i
+		r.Profiles = append(r.Profiles, p)
+	}
+	for _, m := range whole.Mappings {
+		if at, shared := profileAt[m.Profile]; shared {
+			m.Profile, m.Share, m.UnnamedShare = at, rounded(m.Share), rounded(m.UnnamedShare)
+			r.Mappings = append(r.Mappings, m)
+		}
+	}
+	for _, f := range whole.Findings {
+		if at, shared := profileAt[f.Profile]; shared {
+			f.Profile, f.Share = at, rounded(f.Share)
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	keepFiles(&r, whole.Files, func(f report.File) bool { return f.Kind == report.KindBinary })
+	if !withPaths {
+		hidePaths(&r)
+	}
+	return r
+}
+
+// rounded keeps four figures of a share, more than is ever shown.
+func rounded(share float64) float64 {
+	if share <= 0 || math.IsNaN(share) {
+		return 0
+	}
+	scale := math.Pow10(3 - int(math.Floor(math.Log10(share))))
+	return math.Round(share*scale) / scale
+}
+
+// keepFiles gives r the wanted files and those that it refers to.
+func keepFiles(r *report.Report, files []report.File, wanted func(report.File) bool) {
+	var references []*int
+	for i := range r.Profiles {
+		references = append(references, &r.Profiles[i].File)
+	}
+	for i := range r.Mappings {
+		if m := &r.Mappings[i]; m.File != nil {
+			m.File = new(*m.File)
+			references = append(references, m.File)
+		}
+	}
+	referred, place := make([]bool, len(files)), make([]int, len(files))
+	for _, reference := range references {
+		referred[*reference] = true
+	}
+	r.Files = nil
+	for i, f := range files {
+		if place[i] = len(r.Files); referred[i] || wanted(f) {
+			r.Files = append(r.Files, f)
+		}
+	}
+	for _, reference := range references {
+		*reference = place[*reference]
+	}
+}
+
+// hidePaths cuts every path down to its last element, also where a sentence quotes it.
+func hidePaths(r *report.Report) {
+	var names, sentences []*string
+	addEvidence := func(evidence *[]report.Evidence) {
+		*evidence = slices.Clone(*evidence)
+		for i := range *evidence {
+			sentences = append(sentences, &(*evidence)[i].Detail)
+		}
+	}
+	for i := range r.Files {
+		f := &r.Files[i]
+		names, sentences = append(names, &f.Name), append(sentences, &f.Summary, &f.Error)
+		addEvidence(&f.Evidence)
+	}
+	for i := range r.Mappings {
+		names = append(names, &r.Mappings[i].Path)
+		addEvidence(&r.Mappings[i].Evidence)
+	}
+	for i := range r.Profiles {
+		p := &r.Profiles[i]
+		names, p.Notes = append(names, &p.Name), slices.Clone(p.Notes)
+		for n := range p.Notes {
+			sentences = append(sentences, &p.Notes[n])
+		}
+	}
+	for i := range r.Findings {
+		sentences = append(sentences, &r.Findings[i].Message, &r.Findings[i].Advice)
+	}
+	// A replacer prefers its earlier pairs, and one path can start with another.
+	slices.SortFunc(names, func(a, b *string) int { return cmp.Compare(len(*b), len(*a)) })
+	var pairs []string
+	for _, name := range names {
+		if strings.Contains(*name, "/") {
+			pairs = append(pairs, *name, path.Base(*name))
+			*name = path.Base(*name)
+		}
+	}
+	replacer := strings.NewReplacer(pairs...)
+	for _, sentence := range sentences {
+		*sentence = absolutePath.ReplaceAllString(replacer.Replace(*sentence), "$1")
+	}
+}
+
+// absolutePath finds the folders of any other path in a sentence, such as a source file's.
+var absolutePath = regexp.MustCompile(`(^|[\s("'])/(?:[^\s/]+/)+`)
+
+// shortenedNote tells the recipient that the report is not whole.
+const shortenedNote = "Details of the checks were left out to shorten the link."
+
+// withoutEvidence drops what explains the verdicts and findings, and the files that fit nothing.
+func withoutEvidence(r report.Report, _ query.View) report.Report {
+	r.Profiles, r.Mappings, r.Findings = slices.Clone(r.Profiles), slices.Clone(r.Mappings), slices.Clone(r.Findings)
+	// One unrelated file stays if no other was judged, so that the recipient still learns that none fitted.
+	telling := func(f report.File) bool { return f.Verdict != "" && f.Verdict != report.Unrelated }
+	needsOne := !slices.ContainsFunc(r.Files, telling)
+	keepFiles(&r, r.Files, func(f report.File) bool {
+		if f.Verdict == report.Unrelated && needsOne {
+			needsOne = false
+			return true
+		}
+		return telling(f)
+	})
+	for i := range r.Files {
+		if f := &r.Files[i]; f.Verdict.Accepted() {
+			f.Summary = ""
+		}
+		r.Files[i].Evidence = nil
+	}
+	for i := range r.Mappings {
+		r.Mappings[i].Evidence = nil
+	}
+	for i := range r.Findings {
+		r.Findings[i].Advice = ""
+	}
+	if first := &r.Profiles[0]; !slices.Contains(first.Notes, shortenedNote) {
+		first.Notes = append(slices.Clip(first.Notes), shortenedNote)
+	}
+	return r
+}
+
+// verdictsOnly also drops the mappings, and merges all but the heaviest finding of each kind.
+func verdictsOnly(r report.Report, view query.View) report.Report {
+	r = withoutEvidence(r, view)
+	r.Mappings = nil
+	for i := range r.Files {
+		r.Files[i].Summary, r.Files[i].BuildID = "", ""
+	}
+	type group struct {
+		profile int
+		kind    report.FindingKind
+	}
+	var kept, merged []report.Finding
+	seen := map[group]bool{}
+	for _, f := range r.Findings {
+		filtered := slices.ContainsFunc(view.Filters, func(filter query.Filter) bool {
+			return filter.Kind == query.WithFinding && filter.Pattern == query.FindingKey(&f)
+		})
+		at := slices.IndexFunc(merged, func(m report.Finding) bool { return m.Profile == f.Profile && m.Kind == f.Kind })
+		switch {
+		case f.Severity == report.Info && len(f.Samples) == 0:
+		case filtered || !seen[group{f.Profile, f.Kind}]:
+			seen[group{f.Profile, f.Kind}], kept = true, append(kept, f)
+		case at < 0:
+			message := fmt.Sprintf("The lighter %s findings were merged to shorten the link.", f.Kind)
+			merged = append(merged, report.Finding{Kind: f.Kind, Severity: f.Severity, Profile: f.Profile, Share: f.Share, Message: message, Samples: slices.Clone(f.Samples)})
+		default:
+			merged[at].Share, merged[at].Samples = rounded(min(1, merged[at].Share+f.Share)), append(merged[at].Samples, f.Samples...)
+		}
+	}
+	for i := range merged {
+		slices.Sort(merged[i].Samples)
+		merged[i].Samples = slices.Compact(merged[i].Samples)
+	}
+	r.Findings = append(kept, merged...)
+	return r
+}

@@ -1,0 +1,144 @@
+// Package match decides which files belong to a profile's mappings. Every file
+// is tried against every sampled mapping, and names only break ties. docs/checks.md
+// says what each check proves.
+package match
+
+import (
+	"slices"
+
+	"trueflame/core/calls"
+	"trueflame/core/report"
+	"trueflame/core/table"
+	"trueflame/elf/program"
+	"trueflame/internal/platform"
+)
+
+// Matcher matches files to one profile, and remembers its trials for when more files come.
+type Matcher struct {
+	// Profile is the one given, with stray addresses put in their mappings.
+	Profile *table.Profile
+	Modules []*Module
+	// Graph is nil until there is a file to try.
+	Graph *calls.Graph
+
+	architectures map[string]string
+	trials        map[pair]*trial
+	joined        map[*Module]*calls.Binding
+}
+
+type pair struct {
+	module *Module
+	binary *program.Binary
+}
+
+// New prepares a profile for matching.
+func New(raw *table.Profile) *Matcher {
+	p := locate(raw)
+	return &Matcher{Profile: p, Modules: modulesOf(p), trials: map[pair]*trial{}, joined: map[*Module]*calls.Binding{}}
+}
+
+// Judgement is the verdict on one file for one module.
+type Judgement struct {
+	Module   *Module
+	Binary   *program.Binary
+	Verdict  report.Verdict
+	Evidence []report.Evidence
+	// Used is set where the file's symbols are in use, by right or by override.
+	Used bool
+
+	trial *trial
+}
+
+// Result is the outcome of matching.
+type Result struct {
+	// Judgements leave out the pairs that are unrelated. Of a module's, the file in use comes first.
+	Judgements []*Judgement
+	Bindings   calls.Bindings
+}
+
+// Match judges the files. Those overridden are used where they mismatch and nothing better is at hand.
+func (m *Matcher) Match(job *platform.Job, binaries []*program.Binary, overridden func(*program.Binary) bool) (*Result, error) {
+	result := &Result{Bindings: make(calls.Bindings, len(m.Profile.Mappings))}
+	if len(binaries) == 0 {
+		return result, nil
+	}
+	trials, err := m.tryAll(job, binaries)
+	if err != nil {
+		return nil, err
+	}
+	fits := fitting(trials)
+	for _, module := range m.Modules {
+		d := &decision{job: job, module: module, trials: trials, fits: fits}
+		if err := d.decide(binaries, overridden); err != nil {
+			return nil, err
+		}
+		result.Judgements = append(result.Judgements, d.judgements...)
+		binding, err := m.bind(job, d)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range module.Mappings {
+			result.Bindings[id] = binding
+		}
+	}
+	return result, nil
+}
+
+// tryAll returns the trials, strongest first.
+func (m *Matcher) tryAll(job *platform.Job, binaries []*program.Binary) ([]*trial, error) {
+	if m.Graph == nil {
+		graph, err := calls.Collect(job, m.Profile)
+		if err != nil {
+			return nil, err
+		}
+		m.Graph, m.architectures = graph, architecturesOf(m.Profile)
+	}
+	var trials []*trial
+	for _, binary := range binaries {
+		if !binary.Executable(binary.TextStart()) {
+			continue
+		}
+		for _, module := range m.Modules {
+			meant := module.namedLike(binary.Name) || hasID(binary, CleanBuildID(module.BuildID))
+			if !meant && (module.Pseudo() || module.Kernel() && binary.Relocatable || len(module.Locations) == 0 && !module.Main) {
+				continue
+			}
+			key := pair{module, binary}
+			if m.trials[key] == nil {
+				t, err := m.try(job, module, binary)
+				if err != nil {
+					return nil, err
+				}
+				m.trials[key] = t
+			}
+			trials = append(trials, m.trials[key])
+		}
+	}
+	slices.SortStableFunc(trials, compare)
+	return trials, nil
+}
+
+// bind joins the files in use for a module. It keeps the last binding, and the names found through it, if they are the same.
+func (m *Matcher) bind(job *platform.Job, d *decision) (*calls.Binding, error) {
+	parts := d.used()
+	if len(parts) == 0 {
+		return nil, nil
+	}
+	first := d.judgements[0]
+	for _, known := range []*calls.Binding{m.joined[d.module], first.trial.binding} {
+		if known != nil && known.Program != nil && slices.Equal(known.Program.Parts, parts) {
+			known.Accepted = first.Verdict.Accepted()
+			return known, nil
+		}
+	}
+	joined, err := program.New(job, parts...)
+	if err != nil {
+		return nil, err
+	}
+	own := first.trial.binding
+	m.joined[d.module] = &calls.Binding{
+		Profile: own.Profile, Graph: own.Graph, Program: joined, Bias: own.Bias, Locations: own.Locations,
+		ReturnOffset: own.ReturnOffset, Accepted: first.Verdict.Accepted(),
+	}
+	return m.joined[d.module], nil
+}

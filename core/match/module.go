@@ -1,0 +1,89 @@
+package match
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"trueflame/core/table"
+)
+
+// Module is the mappings that one file stands behind.
+type Module struct {
+	// Mapping is the first of them.
+	*table.Mapping
+	Mappings  []table.MappingID
+	Locations []table.LocationID
+	// Main is set for the program, as opposed to its libraries.
+	Main bool
+}
+
+var libraryName = regexp.MustCompile(`\.(so(\.[0-9.]+)?|node)$`)
+
+// Label names the module in a sentence.
+func (m *Module) Label() string {
+	if m.Path == "" {
+		return "the profiled program"
+	}
+	return m.Path
+}
+
+func (m *Module) isLibrary() bool { return libraryName.MatchString(m.Path) }
+
+// namedLike tells whether a file's name is the module's, debug suffixes aside.
+func (m *Module) namedLike(name string) bool {
+	base := path.Base(name)
+	for _, suffix := range []string{".gz", ".xz", ".zst", ".debug", ".dbg", ".dwp"} {
+		if base == m.Module() {
+			return true
+		}
+		base = strings.TrimSuffix(base, suffix)
+	}
+	return base == m.Module() || m.Kernel() && strings.HasPrefix(base, "vmlinux")
+}
+
+func modulesOf(p *table.Profile) []*Module {
+	type key struct {
+		path, buildID string
+		anonymousAt   uint64
+	}
+	var modules []*Module
+	byKey, byMapping := map[key]*Module{}, make([]*Module, len(p.Mappings))
+	for i := range p.Mappings {
+		mapping := &p.Mappings[i]
+		k := key{path: mapping.Path, buildID: mapping.BuildID}
+		if k == (key{}) {
+			k.anonymousAt = mapping.Start
+		}
+		if byKey[k] == nil {
+			byKey[k] = &Module{Mapping: mapping}
+			modules = append(modules, byKey[k])
+		}
+		byMapping[i] = byKey[k]
+		byMapping[i].Mappings = append(byMapping[i].Mappings, table.MappingID(i))
+	}
+	for id, mapping := range p.Locations.Mapping {
+		if mapping != table.NoMapping && p.Locations.Address[id] != 0 {
+			byMapping[mapping].Locations = append(byMapping[mapping].Locations, table.LocationID(id))
+		}
+	}
+	if main := mainOf(modules); main != nil {
+		main.Main = true
+	}
+	return modules
+}
+
+// mainOf picks the first module that can be a program, a named one if there is one.
+func mainOf(modules []*Module) *Module {
+	var nameless *Module
+	for _, m := range modules {
+		switch {
+		case m.Pseudo() || m.Kernel() || m.isLibrary():
+		case m.Path != "":
+			return m
+		case nameless == nil:
+			nameless = m
+		}
+	}
+	return nameless
+}

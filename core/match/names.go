@@ -1,0 +1,114 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"trueflame/core/report"
+	"trueflame/core/table"
+	"trueflame/elf"
+)
+
+// checkNames compares the names and lines that the profile recorded with the file's.
+//
+// Go's runtime reads the same table as trueflame, so one difference is proof.
+// Other names came from some symbolizer, and those differ among themselves on
+// single addresses; there it takes most of them.
+func (t *trial) checkNames() error {
+	p := t.matcher.Profile
+	named := func(id table.LocationID) bool {
+		chain := p.Symbols.Chain(id)
+		return len(chain) > 0 && p.Symbols.Functions[chain[0].Function].Name != ""
+	}
+	if !p.Producer.ExactNames || !slices.ContainsFunc(t.module.Locations, named) {
+		t.note(checkNames, report.Silent, "The profile recorded no names from this file's tables.")
+		return nil
+	}
+	chains, err := t.binding.Chains(t.job)
+	if err != nil {
+		return err
+	}
+	differing, proven, example := 0, false, ""
+	for i, id := range t.module.Locations {
+		if !named(id) || len(chains[i]) == 0 {
+			continue
+		}
+		frame := p.Symbols.Chain(id)[0]
+		function := p.Symbols.Functions[frame.Function]
+		isGo := t.binding.Program.IsGo(t.binding.Lookup(id))
+		if t.agrees(id, chains[i], isGo) {
+			t.namesAgreeing++
+			continue
+		}
+		if next, _ := t.binding.Program.FuncAt(t.binding.Link(id) + 1); isGo && next.Start == t.binding.Link(id)+1 {
+			continue // the runtime took a function's entry for a return address, and read that function's tables
+		}
+		if differing++; example == "" {
+			example = fmt.Sprintf("At %#x the profile has %s, but this file has %s.",
+				t.binding.Link(id), atLine(function.Name, frame.Line), atLine(chains[i][0].Name, chains[i][0].Line))
+		}
+		proven = proven || isGo && (strings.HasSuffix(function.File, ".go") || strings.HasSuffix(function.File, ".s"))
+	}
+	switch all := t.namesAgreeing + differing; {
+	case all == 0:
+		t.note(checkNames, report.Silent, "This file has no names for the addresses that the profile names.")
+	case differing == 0:
+		t.note(checkNames, report.Holds, "It gives the recorded name and line for all %s.", plural(all, "named address"))
+	case proven && (!t.sameID || differing >= minAgainstID) || 2*differing > all:
+		t.note(checkNames, report.Fails, "It gives another name or line for %d of %s. %s", differing, plural(all, "named address"), example)
+	default:
+		t.namesAgreeing = 0
+		t.note(checkNames, report.Silent, "It gives another name or line for %d of %s, as two symbolizers may. %s", differing, plural(all, "named address"), example)
+	}
+	return nil
+}
+
+func atLine(name string, line int32) string {
+	if line == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s at line %d", name, line)
+}
+
+func (t *trial) agrees(id table.LocationID, chain []elf.Frame, isGo bool) bool {
+	symbols := &t.matcher.Profile.Symbols
+	recorded := symbols.Chain(id)
+	if isGo {
+		// Any frame of the chain will do, since the runtime leaves out wrappers.
+		name, line := withoutShapes(symbols.Functions[recorded[0].Function].Name), recorded[0].Line
+		return slices.ContainsFunc(chain, func(f elf.Frame) bool {
+			return withoutShapes(f.Name) == name && (line == 0 || f.Line == 0 || f.Line == line)
+		})
+	}
+	// Only the outermost frame, since the recording symbolizer may not have known of inlining.
+	outer, own := recorded[len(recorded)-1], chain[len(chain)-1]
+	if len(recorded) == len(chain) && outer.Line != 0 && own.Line != 0 && outer.Line != own.Line {
+		return false
+	}
+	function := symbols.Functions[outer.Function]
+	names := t.binding.Program.Aliases(t.binding.Lookup(id))
+	for _, f := range chain {
+		names = append(names, f.Name)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return name == function.SystemName || strings.Contains(name, identifier(function.Name))
+	})
+}
+
+// withoutShapes drops what Go's own printers change: type arguments, the middle dot and the ABI suffix.
+func withoutShapes(name string) string {
+	if open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); open >= 0 && end > open {
+		name = name[:open] + name[end+1:]
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(name, "·", "."), ".abi0")
+}
+
+// identifier returns the last plain word of a demangled name, which its mangled form spells out.
+func identifier(name string) string {
+	if end := strings.IndexAny(name, "<(.@ "); end >= 0 {
+		name = name[:end]
+	}
+	name, _, _ = strings.Cut(name, "::operator")
+	return strings.TrimPrefix(name[strings.LastIndexByte(name, ':')+1:], "~")
+}

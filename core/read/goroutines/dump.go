@@ -1,0 +1,210 @@
+// Package goroutines reads Go's goroutine dumps: the debug=2 profile, and what a panic or SIGQUIT prints.
+package goroutines
+
+import (
+	"bytes"
+	"regexp"
+
+	"trueflame/core/read/build"
+	"trueflame/core/read/lines"
+	"trueflame/core/table"
+)
+
+// header is a line such as "goroutine 7 [chan receive, 5 minutes]:".
+type header struct {
+	// prefix is what a log put before the line.
+	prefix []byte
+	id     int64
+	status []byte
+}
+
+func readHeader(line []byte) (h header, ok bool) {
+	if !lines.HasSuffix(line, "]:") {
+		return h, false
+	}
+	before, rest, _ := bytes.Cut(line, []byte("goroutine "))
+	s := lines.Scan(rest)
+	const longestPrefix = 512
+	if len(before) > longestPrefix || !s.Int(&h.id) || !s.AtSpace() {
+		return h, false
+	}
+	details, status, ok := bytes.Cut(s.Rest(), []byte("["))
+	h.prefix, h.status = before, bytes.TrimSuffix(status, []byte("]:"))
+	return h, ok && (len(details) == 0 || lines.HasPrefix(details, "gp="))
+}
+
+// IsHeader tells whether a line starts the stack of a goroutine.
+func IsHeader(line []byte) bool {
+	_, ok := readHeader(tidy(line))
+	return ok
+}
+
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+
+// tidy undoes what a terminal or a web page adds to a dump that is copied from it.
+func tidy(line []byte) []byte {
+	const escape, noBreakSpace = 0x1b, "\u00a0"
+	if bytes.IndexByte(line, escape) < 0 && bytes.IndexByte(line, noBreakSpace[0]) < 0 {
+		return line
+	}
+	return bytes.TrimRight(bytes.ReplaceAll(colourCode.ReplaceAll(line, nil), []byte(noBreakSpace), []byte(" ")), " ")
+}
+
+func (h header) appendLabels(labels []table.Label) []table.Label {
+	status, own, _ := bytes.Cut(h.status, []byte(" labels:"))
+	state, details, _ := bytes.Cut(status, []byte(", "))
+	labels = append(labels, build.Text("state", string(state)))
+	var minutes int64
+	if s := lines.Scan(details); s.Int(&minutes) && s.Skip("minute") {
+		labels = append(labels, build.Number("wait", minutes, "minutes"))
+	}
+	if bytes.Contains(details, []byte("locked to thread")) {
+		labels = append(labels, build.Text("locked to thread", "yes"))
+	}
+	return lines.AppendGoLabels(labels, own)
+}
+
+type decoder struct {
+	*build.Builder
+	seen map[int64]bool
+
+	// The rest describes the current goroutine, if open is set.
+	open   bool
+	id     int64
+	prefix []byte
+	labels []table.Label
+	// closed is set once its own frames are over.
+	closed bool
+	// function is a name whose position is due on the next line.
+	function []byte
+}
+
+// Decode reads the dump whose first header is the current line. It stops
+// where a goroutine recurs, since that is the start of another dump.
+func Decode(in *lines.Reader) (*table.Profile, error) {
+	counted := build.Count("goroutine")
+	d := &decoder{Builder: build.New(table.FormatGoroutineDump, counted), seen: map[int64]bool{}}
+	d.PeriodType, d.Period = counted, 1
+	for ok := true; ok; ok = in.Next() {
+		line := tidy(in.Line())
+		if h, isHeader := readHeader(line); isHeader {
+			if err := d.endGoroutine(); err != nil {
+				return nil, err
+			}
+			if d.seen[h.id] {
+				in.Again()
+				break
+			}
+			d.open, d.closed, d.id = true, false, h.id
+			d.prefix, d.labels = append(d.prefix[:0], h.prefix...), h.appendLabels(d.labels[:0])
+		} else if !d.stackLine(d.withoutPrefix(line)) && in.AtNextProfile() {
+			break
+		}
+		if err := d.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if err := in.Err(); err != nil {
+		return nil, err
+	}
+	if d.open && !d.closed && (len(d.function) > 0 || len(d.Stack()) == 0 || in.Unterminated() && d.isCut(in.Line())) {
+		d.Notef("The dump is truncated: it ends in the middle of goroutine %d, and any later goroutines are missing.", d.id)
+	}
+	if err := d.endGoroutine(); err != nil {
+		return nil, err
+	}
+	return d.Finish()
+}
+
+// withoutPrefix drops the start of a line if it is the header's prefix, numbers aside.
+// Some logs put one before every line, others only before the first.
+func (d *decoder) withoutPrefix(line []byte) []byte {
+	prefix, rest := d.prefix, line
+	for len(prefix) > 0 && len(rest) > 0 {
+		switch {
+		case prefix[0]-'0' < 10 && rest[0]-'0' < 10:
+			prefix, rest = bytes.TrimLeft(prefix, "0123456789"), bytes.TrimLeft(rest, "0123456789")
+		case prefix[0] == rest[0]:
+			prefix, rest = prefix[1:], rest[1:]
+		default:
+			return line
+		}
+	}
+	return rest
+}
+
+// isCut tells whether a last line is the beginning of a function's, rather than a position or a remark of the shell.
+func (d *decoder) isCut(line []byte) bool {
+	name, _, _ := bytes.Cut(d.withoutPrefix(line), []byte("("))
+	return len(name) > 0 && !bytes.ContainsAny(name, " \t")
+}
+
+func (d *decoder) endGoroutine() error {
+	if !d.open {
+		return nil
+	}
+	// Number 0 stands for any thread's system stack, and a goroutine whose stack was unavailable may be printed again.
+	if d.id != 0 && len(d.Stack()) > 0 {
+		if len(d.seen) == build.MaxEntries {
+			return build.TooMany("goroutines", build.MaxEntries)
+		}
+		d.seen[d.id] = true
+	}
+	d.open, d.function = false, d.function[:0]
+	err := d.EndSample(1)
+	d.Label(d.LabelSet(d.labels...))
+	return err
+}
+
+// stackLine reads a line below a header and tells whether it belongs there. Others are a log's.
+func (d *decoder) stackLine(line []byte) bool {
+	s := lines.Scan(line)
+	switch text := s.Rest(); {
+	case d.closed:
+		return false
+	case len(d.function) > 0 && d.position(text):
+	case s.Skip("created by "):
+		creator, _, _ := bytes.Cut(s.Rest(), []byte(" in goroutine "))
+		d.labels = append(d.labels, build.Text("created by", string(creator)))
+		d.closed, d.function = true, d.function[:0]
+	case s.Skip("[originating from goroutine"), s.Skip("runtime stack:"), s.Skip("goroutine running on other thread"):
+		d.closed, d.function = true, d.function[:0]
+	case lines.HasPrefix(text, "...") && lines.HasSuffix(text, " frames elided..."):
+		// A frame of its own keeps the two ends from looking like caller and callee.
+		d.function = append(d.function[:0], "(frames elided)"...)
+		d.pushFrame(nil, 0)
+	case s.Skip("non-Go function"):
+		d.function = append(d.function[:0], "(non-Go function)"...)
+		d.pushFrame(nil, 0)
+	case lines.HasSuffix(text, ")") && bytes.LastIndexByte(text, '(') > 0:
+		name := text[:bytes.LastIndexByte(text, '(')]
+		if bytes.IndexByte(name, ' ') >= 0 && !lines.HasSuffix(name, "]") {
+			return false
+		}
+		d.function = append(d.function[:0], name...)
+	default:
+		return false
+	}
+	return true
+}
+
+// position reads "file.go:15 +0x25 fp=0x… sp=0x… pc=0x…", of which all but the first part is optional.
+func (d *decoder) position(text []byte) bool {
+	text, _, _ = bytes.Cut(text, []byte(" fp=0x"))
+	file, line, ok := lines.FileLine(bytes.TrimRight(lines.TrimOffset(text), " "))
+	if ok {
+		d.pushFrame(file, line)
+	}
+	return ok
+}
+
+func (d *decoder) pushFrame(file []byte, line int32) {
+	name := len(d.function)
+	key := append(append(d.function, '\n', byte(line), byte(line>>8), byte(line>>16), byte(line>>24)), file...)
+	id, isNew := d.Keyed(key)
+	if isNew {
+		d.Name(id, table.Frame{Function: d.Function(string(key[:name]), string(file)), Line: line})
+	}
+	d.Push(id)
+	d.function = key[:0]
+}

@@ -1,0 +1,44 @@
+package legacy
+
+import (
+	"trueflame/core/read/build"
+	"trueflame/core/read/lines"
+	"trueflame/core/table"
+)
+
+// readCountHeader reads "goroutine profile: total 11", which may follow a log's prefix.
+func readCountHeader(line []byte) (what []byte, total int64, ok bool) {
+	for s := lines.Scan(line); !s.Done(); {
+		what = s.Word()
+		if rest := s; rest.Skip("profile: total ") {
+			ok = rest.Int(&total) && rest.Done()
+			return what, total, ok
+		}
+	}
+	return nil, 0, false
+}
+
+// readCount reads Go's goroutine, threadcreate and custom profiles at debug=1.
+func readCount(in *lines.Reader, names symbolTable) (*table.Profile, error) {
+	what, total, _ := readCountHeader(in.Line())
+	counted := build.Count(build.ValidText(string(what)))
+	s := newStacks(table.FormatGoText, counted)
+	s.PeriodType, s.Period, s.names = counted, 1, names
+	var sum int64
+	err := s.readRecords(in, func(scan lines.Scanner) bool {
+		var count int64
+		if !scan.Int(&count) || !s.pushCallers(scan) {
+			return false
+		}
+		sum += count
+		return s.endSample(count)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if sum < total && !s.sawMaps {
+		return nil, build.Truncated("its header gives a total of %d, but its records add up to %d", total, sum)
+	}
+	s.markAsGo()
+	return s.finish()
+}

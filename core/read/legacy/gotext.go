@@ -1,0 +1,93 @@
+package legacy
+
+import (
+	"bytes"
+
+	"trueflame/core/read/lines"
+	"trueflame/core/table"
+)
+
+// goText is the state of reading the `#` lines that Go's debug=1 profiles have under each record.
+type goText struct {
+	// named is set once a line has named a location.
+	named bool
+	// adjusted is set once a line has shown a return address less 1, as all but the oldest Go releases do.
+	adjusted bool
+	// nameless holds the locations that Go printed without a name.
+	nameless map[table.LocationID]bool
+	// complete is set by the memory statistics that end a heap profile.
+	complete bool
+}
+
+// goComment reads what follows a "#". It returns false for a frame line that is not whole.
+func (s *stacks) goComment(scan lines.Scanner) bool {
+	var pc uint64
+	switch {
+	case lines.HasPrefix(scan.Rest(), "0x"):
+		return scan.Hex(&pc) && s.goFrame(pc, scan.Rest())
+	case scan.Skip("labels:"):
+		s.Label(s.LabelSet(lines.AppendGoLabels(nil, scan.Rest())...))
+	case scan.Skip("runtime.MemStats"):
+		s.goText.complete = true
+	}
+	return true
+}
+
+// goFrame reads "name+0x1a file:line".
+func (s *stacks) goFrame(pc uint64, text []byte) bool {
+	if len(text) == 0 {
+		s.markNameless(pc)
+		return true
+	}
+	id, found := s.Find(pc, table.NoMapping)
+	if s.goText.adjusted = s.goText.adjusted || found; !s.goText.adjusted {
+		id, found = s.Find(pc-1, table.NoMapping)
+	}
+	if found && s.IsNamed(id) {
+		return true
+	}
+	name, rest, _ := bytes.Cut(text, []byte("+0x"))
+	var offset uint64
+	scan := lines.Scan(rest)
+	if !scan.Hex(&offset) {
+		return false
+	}
+	file, line, ok := lines.FileLine(scan.Rest())
+	if ok && found {
+		s.Name(id, table.Frame{Function: s.Function(string(name), string(file)), Line: line})
+		s.goText.named = true
+	}
+	return ok
+}
+
+// markNameless covers both ways in which the address may have been printed.
+func (s *stacks) markNameless(pc uint64) {
+	for _, address := range [...]uint64{pc, pc - 1} {
+		if id, found := s.Find(address, table.NoMapping); found {
+			if s.goText.nameless == nil {
+				s.goText.nameless = map[table.LocationID]bool{}
+			}
+			s.goText.nameless[id] = true
+		}
+	}
+}
+
+// nameGoexit names the one frame that Go leaves out below frames that it prints. A process has one such address.
+func (s *stacks) nameGoexit() {
+	for sample := range table.SampleID(s.Samples.Len()) {
+		if stack := s.Samples.Stack(sample); len(stack) >= 2 {
+			if root := stack[len(stack)-1]; !s.IsNamed(root) && !s.goText.nameless[root] && s.IsNamed(stack[len(stack)-2]) {
+				s.Name(root, table.Frame{Function: s.Function("runtime.goexit", "")})
+				return
+			}
+		}
+	}
+}
+
+// markAsGo records that the Go runtime wrote the profile.
+func (s *stacks) markAsGo() {
+	s.nameGoexit()
+	s.Format = table.FormatGoText
+	s.Producer.LogicalFrames = true
+	s.Producer.ExactNames = s.names == nil
+}

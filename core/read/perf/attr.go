@@ -1,0 +1,164 @@
+package perf
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"trueflame/core/read/build"
+)
+
+// The fields that a sample may have, as bits of attr.fields.
+const (
+	sampleIP          = 1 << 0
+	sampleTID         = 1 << 1
+	sampleTime        = 1 << 2
+	sampleAddr        = 1 << 3
+	sampleRead        = 1 << 4
+	sampleCallchain   = 1 << 5
+	sampleID          = 1 << 6
+	sampleCPU         = 1 << 7
+	samplePeriod      = 1 << 8
+	sampleStreamID    = 1 << 9
+	sampleBranchStack = 1 << 11
+	sampleStackUser   = 1 << 13
+	sampleIdentifier  = 1 << 16
+)
+
+// The parts of a counter's reading, as bits of attr.readFormat.
+const (
+	readTimes = 1<<0 | 1<<1
+	readID    = 1 << 2
+	readGroup = 1 << 3
+	readLost  = 1 << 4
+)
+
+// Bits of attr.flags.
+const (
+	flagFrequency   = 1 << 10
+	flagSampleIDAll = 1 << 18
+)
+
+// attr is a perf_event_attr: what one event counts, and what its samples hold.
+type attr struct {
+	name                              string
+	period, fields, readFormat, flags uint64
+	event                             *event
+}
+
+// counter is one instance of an event, on one CPU or thread.
+type counter struct {
+	*attr
+	lastReading uint64
+}
+
+func (d *data) addAttr(b, ids []byte) error {
+	c := &cursor{b: b}
+	kind, _, config := c.u32(), c.u32(), c.u64()
+	a := &attr{name: defaultName(kind, config), period: c.u64(), fields: c.u64(), readFormat: c.u64(), flags: c.u64()}
+	switch {
+	case c.short:
+		return build.Damaged("the description of event %d is too short", len(d.attrs)+1)
+	case len(d.attrs) == maxEvents:
+		return build.TooMany("events", maxEvents)
+	case len(d.counters)+len(ids)/8 > build.MaxMappings:
+		return build.TooMany("counters", build.MaxMappings)
+	}
+	d.attrs = append(d.attrs, a)
+	for ; len(ids) >= 8; ids = ids[8:] {
+		d.counters[binary.LittleEndian.Uint64(ids)] = &counter{attr: a}
+	}
+	return nil
+}
+
+// bytesOf returns the room that those of the given one-word fields take which the event records.
+func (a *attr) bytesOf(fields uint64) uint64 { return 8 * uint64(bits.OnesCount64(a.fields&fields)) }
+
+// attrOf finds the event of a record. perf sees to it that all events have their ID in the same place.
+func (d *data) attrOf(kind uint32, body []byte) *attr {
+	first := d.attrs[0]
+	if len(d.attrs) == 1 || first.fields&(sampleID|sampleIdentifier) == 0 {
+		return first
+	}
+	var at uint64
+	switch identifier := first.fields&sampleIdentifier != 0; {
+	case kind == recordSample && !identifier:
+		at = first.bytesOf(sampleIP | sampleTID | sampleTime | sampleAddr)
+	case kind != recordSample && identifier:
+		at = uint64(len(body)) - 8
+	case kind != recordSample:
+		at = uint64(len(body)) - 8 - first.bytesOf(sampleStreamID|sampleCPU)
+	}
+	c := cursor{b: body}
+	c.take(at)
+	if counter := d.counters[c.u64()]; counter != nil {
+		return counter.attr
+	}
+	return first // as for the records that perf makes up itself
+}
+
+// timeOf returns when a record was made, or 0. Other records than samples have their time in a trailer.
+func (a *attr) timeOf(kind uint32, body []byte) uint64 {
+	c := cursor{b: body}
+	switch {
+	case a.fields&sampleTime == 0:
+		return 0
+	case kind == recordSample:
+		c.take(a.bytesOf(sampleIdentifier | sampleIP | sampleTID))
+	case a.flags&flagSampleIDAll != 0:
+		c.take(uint64(len(body)) - a.bytesOf(sampleTime|sampleID|sampleStreamID|sampleCPU|sampleIdentifier))
+	default:
+		return 0
+	}
+	return c.u64()
+}
+
+// sample is the part of a sample record that matters here. Its slices point into the record.
+type sample struct {
+	ip, period uint64
+	pid, tid   int32
+	// readings holds counter values, each followed by its ID and perhaps more, in steps of stride bytes.
+	readings []byte
+	stride   uint64
+	chain    []byte
+	// size is how many bytes of the record the above took.
+	size int
+}
+
+func (a *attr) readSample(body []byte) (s sample, ok bool) {
+	c := cursor{b: body}
+	c.take(a.bytesOf(sampleIdentifier))
+	if a.fields&sampleIP != 0 {
+		s.ip = c.u64()
+	}
+	if s.pid, s.tid = -1, -1; a.fields&sampleTID != 0 {
+		s.pid, s.tid = int32(c.u32()), int32(c.u32())
+	}
+	c.take(a.bytesOf(sampleTime | sampleAddr | sampleID | sampleStreamID | sampleCPU))
+	if s.period = 1; a.fields&samplePeriod != 0 {
+		s.period = c.u64()
+	} else if a.flags&flagFrequency == 0 {
+		s.period = a.period
+	}
+	if a.fields&sampleRead != 0 {
+		a.readCounters(&c, &s)
+	}
+	if a.fields&sampleCallchain != 0 {
+		s.chain = c.take(8 * min(c.u64(), maxRecordSize))
+	}
+	s.size = len(body) - len(c.b)
+	return s, !c.short
+}
+
+func (a *attr) readCounters(c *cursor, s *sample) {
+	times := 8 * uint64(bits.OnesCount64(a.readFormat&readTimes))
+	s.stride = 8 + 8*uint64(bits.OnesCount64(a.readFormat&(readID|readLost)))
+	if a.readFormat&readGroup == 0 {
+		c.take(times + s.stride)
+		return
+	}
+	count := min(c.u64(), maxRecordSize)
+	c.take(times)
+	if readings := c.take(count * s.stride); a.readFormat&readID != 0 {
+		s.readings = readings
+	}
+}

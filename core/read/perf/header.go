@@ -1,0 +1,224 @@
+package perf
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"math/bits"
+	"strings"
+
+	"trueflame/core/read/build"
+	"trueflame/core/read/lines"
+)
+
+// The layout is that of Linux's tools/perf/Documentation/perf.data-file-format.txt and linux/perf_event.h.
+const (
+	pipeHeaderSize = 16
+	fileHeaderSize = 104
+
+	featureBuildID   = 2
+	featureArch      = 6
+	featureEventDesc = 12
+	featureDirectory = 24
+
+	maxEvents = 1 << 12
+)
+
+// IsData tells whether head is the start of a perf.data file, of any version or byte order.
+func IsData(head []byte) bool {
+	return lines.HasPrefix(head, "PERFILE2") || lines.HasPrefix(head, "2ELIFREP") || lines.HasPrefix(head, "PERFFILE")
+}
+
+// cursor reads little-endian fields. Once it has run out it yields zeros, and short is set.
+type cursor struct {
+	b     []byte
+	short bool
+}
+
+func (c *cursor) take(n uint64) []byte {
+	if n > uint64(len(c.b)) {
+		c.b, c.short = nil, true
+		return nil
+	}
+	taken := c.b[:n]
+	c.b = c.b[n:]
+	return taken
+}
+
+func (c *cursor) u64() uint64 {
+	if b := c.take(8); len(b) == 8 {
+		return binary.LittleEndian.Uint64(b)
+	}
+	return 0
+}
+
+func (c *cursor) u32() uint32 {
+	if b := c.take(4); len(b) == 4 {
+		return binary.LittleEndian.Uint32(b)
+	}
+	return 0
+}
+
+// text reads a string that has its padded length before it.
+func (c *cursor) text() string { return cString(c.take(uint64(c.u32()))) }
+
+func cString(b []byte) string {
+	b, _, _ = bytes.Cut(b, []byte{0})
+	return string(b)
+}
+
+type section struct{ offset, size uint64 }
+
+func (c *cursor) section() section { return section{c.u64(), c.u64()} }
+
+func (d *data) checkInside(s section, what string) error {
+	if size := uint64(d.file.Size); s.offset > size || s.size > size-s.offset {
+		return build.Truncated("it has %d bytes, but its %s should take %d from byte %d on", size, what, s.size, s.offset)
+	}
+	return nil
+}
+
+func (d *data) load(s section, what string) (*cursor, error) {
+	if err := d.checkInside(s, what); err != nil {
+		return nil, err
+	}
+	if d.headerBytes += s.size; d.headerBytes > build.MaxRecordBytes {
+		return nil, build.TooMany("bytes of headers", build.MaxRecordBytes)
+	}
+	b := make([]byte, s.size)
+	_, err := io.ReadFull(d.file.Section(int64(s.offset), int64(s.size)), b)
+	return &cursor{b: b}, err
+}
+
+// readHeader reads all but the records, and returns where those are.
+func (d *data) readHeader() (section, error) {
+	c, err := d.load(section{0, pipeHeaderSize}, "header")
+	if err != nil {
+		return section{}, err
+	}
+	if string(c.take(8)) != "PERFILE2" {
+		return section{}, errors.New("it is a perf.data file from a big-endian machine or from before 2012. Convert it with `perf script`")
+	}
+	if c.u64() == pipeHeaderSize { // all else comes as records
+		return section{pipeHeaderSize, uint64(d.file.Size) - pipeHeaderSize}, nil
+	}
+	if c, err = d.load(section{pipeHeaderSize, fileHeaderSize - pipeHeaderSize}, "header"); err != nil {
+		return section{}, err
+	}
+	attrSize, attrs, records, _, features := c.u64(), c.section(), c.section(), c.section(), c.u64()
+	switch {
+	case features&(1<<featureDirectory) != 0:
+		return section{}, errors.New("it is one part of a `perf record --threads` folder. Convert the folder with `perf script`")
+	case records.size == 0:
+		return section{}, build.Truncated("its header counts no data, as when `perf record` was killed")
+	}
+	if err := d.checkInside(records, "records"); err != nil {
+		return section{}, err
+	}
+	if err := d.readAttrs(attrs, attrSize); err != nil {
+		return section{}, err
+	}
+	return records, d.readFeatures(features, records.offset+records.size)
+}
+
+func (d *data) readAttrs(attrs section, size uint64) error {
+	const sectionSize = 16
+	c, err := d.load(attrs, "events")
+	if err != nil {
+		return err
+	}
+	for len(c.b) > 0 {
+		fields, idSection := c.take(size-sectionSize), c.section()
+		if c.short {
+			return build.Damaged("its list of events is not whole")
+		}
+		ids, err := d.load(idSection, "event IDs")
+		if err != nil {
+			return err
+		}
+		if err := d.addAttr(fields, ids.b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readFeatures reads the optional headers, which a table after the records locates.
+func (d *data) readFeatures(features, tableOffset uint64) error {
+	sections, err := d.load(section{tableOffset, 16 * uint64(bits.OnesCount64(features))}, "table of features")
+	if err != nil {
+		return err
+	}
+	for ; features != 0; features &= features - 1 {
+		feature, s := uint64(bits.TrailingZeros64(features)), sections.section()
+		if feature != featureBuildID && feature != featureArch && feature != featureEventDesc {
+			continue
+		}
+		c, err := d.load(s, "features")
+		if err != nil {
+			return err
+		}
+		d.feature(feature, c)
+	}
+	return nil
+}
+
+func (d *data) feature(feature uint64, c *cursor) {
+	switch feature {
+	case featureArch:
+		d.machine = c.text()
+	case featureBuildID:
+		for len(c.b) > 0 {
+			h := readRecordHeader(c)
+			d.buildID(h.misc, &cursor{b: c.take(uint64(h.size) - recordHeaderSize)})
+		}
+	case featureEventDesc:
+		count, attrSize := c.u32(), uint64(c.u32())
+		for i := 0; i < int(min(count, maxEvents)) && !c.short; i++ {
+			c.take(attrSize)
+			ids, name := c.u32(), c.text()
+			if c.take(8 * uint64(ids)); i < len(d.attrs) && name != "" {
+				d.attrs[i].name = name
+			}
+		}
+	}
+}
+
+func (d *data) buildID(misc uint16, c *cursor) {
+	const miscHasSize, longest = 1 << 15, 20
+	_, id, path := c.u32(), c.take(longest+4), build.CleanPath(cString(c.b))
+	if c.short || len(d.buildIDs) == build.MaxMappings {
+		return
+	}
+	size := byte(longest)
+	if misc&miscHasSize != 0 {
+		size = min(id[longest], longest)
+	}
+	text := hex.EncodeToString(id[:size])
+	if other, seen := d.buildIDs[path]; seen && other != text {
+		text = "" // two files had this path, and nothing says which was mapped where
+	}
+	d.buildIDs[path] = text
+}
+
+const kernelModule = "[kernel.kallsyms]"
+
+// moduleKey drops the name of the relocation symbol that follows the kernel's in its mapping.
+func moduleKey(path string) string {
+	if strings.HasPrefix(path, kernelModule) {
+		return kernelModule
+	}
+	return path
+}
+
+// defaultName names an event in a file that does not.
+func defaultName(kind uint32, config uint64) string {
+	known := [][]string{{"cycles", "instructions"}, {"cpu-clock", "task-clock", "page-faults"}}
+	if int(kind) < len(known) && config < uint64(len(known[kind])) {
+		return known[kind][config]
+	}
+	return fmt.Sprintf("event-%d-%#x", kind, config)
+}

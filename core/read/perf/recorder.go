@@ -1,0 +1,114 @@
+// Package perf reads the output of Linux perf: perf.data, and the text of `perf script`.
+package perf
+
+import (
+	"slices"
+	"strings"
+
+	"trueflame/core/read/build"
+	"trueflame/core/table"
+)
+
+// recorder gives both formats the same shape: a count of samples, a column
+// with the periods of each event, and labels for the thread.
+type recorder struct {
+	*build.Builder
+	events []*event
+	byName map[string]*event
+	values []int64
+}
+
+type event struct {
+	name    string
+	samples int
+	// column is 0 until a sample has given a period.
+	column int
+}
+
+// thread is a task as it was at the time of a sample. Its IDs are -1 where unknown.
+type thread struct {
+	name     string
+	pid, tid int64
+}
+
+func newRecorder(format table.Format) recorder {
+	return recorder{Builder: build.New(format, build.Count("samples")), byName: map[string]*event{}, values: []int64{1}}
+}
+
+func (r *recorder) event(name string) (*event, error) {
+	e := r.byName[name]
+	if e == nil {
+		if len(r.events) == build.MaxSampleTypes {
+			return nil, build.TooMany("events", build.MaxSampleTypes)
+		}
+		e = &event{name: build.ValidText(name)}
+		r.events, r.byName[name] = append(r.events, e), e
+	}
+	return e, nil
+}
+
+// addPeriod credits the sample being built with occurrences of an event.
+func (r *recorder) addPeriod(e *event, period int64) {
+	if e.column == 0 {
+		sampleType := build.Count(e.name)
+		if e.name == "samples" || e.name == "" {
+			sampleType.Type = "period"
+		} else if strings.HasPrefix(e.name, "cpu-clock") || strings.HasPrefix(e.name, "task-clock") {
+			sampleType = build.Nanoseconds(e.name)
+		}
+		e.column = r.AddType(sampleType)
+		r.values = append(r.values, 0)
+	}
+	r.values[e.column] += period
+}
+
+func (r *recorder) labels(e *event, t thread) table.LabelSetID {
+	var labels []table.Label
+	if t.name != "" {
+		labels = append(labels, build.Text("thread", t.name))
+	}
+	if t.pid >= 0 {
+		labels = append(labels, build.Number("pid", t.pid, ""))
+	}
+	if t.tid >= 0 {
+		labels = append(labels, build.Number("tid", t.tid, ""))
+	}
+	if e.name != "" {
+		labels = append(labels, build.Text("event", e.name))
+	}
+	return r.LabelSet(labels...)
+}
+
+func (r *recorder) endSample(e *event, labels table.LabelSetID) error {
+	e.samples++
+	err := r.EndSample(r.values...)
+	clear(r.values[1:])
+	r.Label(labels)
+	return err
+}
+
+func (r *recorder) finish() (*table.Profile, error) {
+	sampled := slices.DeleteFunc(r.events, func(e *event) bool { return e.samples == 0 })
+	if len(sampled) > 0 {
+		r.DefaultType = slices.MaxFunc(sampled, func(a, b *event) int { return a.samples - b.samples }).column
+		r.PeriodType = r.SampleTypes[r.DefaultType]
+	}
+	if len(sampled) == 1 {
+		r.DropLabel("event")
+	}
+	return r.Finish()
+}
+
+// setArch takes the machine's name as uname gives it.
+func (r *recorder) setArch(machine string) {
+	// An arm64 kernel runs arm programs too, so only a wide user address settles it.
+	wide := slices.ContainsFunc(r.Locations.Address, func(address uint64) bool { return address >= 1<<32 && address < 1<<55 })
+	switch {
+	case machine == "x86_64":
+		r.Producer.Arch, r.Producer.WordSize = "amd64", 8
+	case (machine == "aarch64" || machine == "arm64") && wide:
+		r.Producer.Arch, r.Producer.WordSize = "arm64", 8
+	case strings.HasPrefix(machine, "armv"):
+		r.Producer.Arch, r.Producer.WordSize = "arm", 4
+	}
+}

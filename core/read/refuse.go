@@ -1,0 +1,113 @@
+package read
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"trueflame/core/read/lines"
+)
+
+// foreign refuses a file that is sound, but not for us. In an archive it is passed over.
+type foreign struct {
+	error
+	// telling is set where the file may have been meant for us, so that an archive with nothing better mentions it.
+	telling bool
+}
+
+const (
+	nameElsewhere = "Name the frames with `go tool pprof -proto BINARY PROFILE > named.pb.gz` and open that"
+	whatIsRead    = "pprof, gperftools, jemalloc, perf and V8 profiles, folded stacks, goroutine dumps and ELF binaries can be opened"
+)
+
+var errUnknown = foreign{error: errors.New("the format is not recognised. " + whatIsRead)}
+
+const machO = "it is a Mach-O (macOS) binary, and only ELF binaries are read. " + nameElsewhere
+
+// knownByMagic are the files that people mistake for ours.
+var knownByMagic = []struct{ magic, message string }{
+	{"\xcf\xfa\xed\xfe", machO},
+	{"\xce\xfa\xed\xfe", machO},
+	{"\xfe\xed\xfa\xcf", machO},
+	{"\xfe\xed\xfa\xce", machO},
+	{"\xca\xfe\xba\xbe\x00\x00\x00\x01", machO}, // universal; a Java class has its version here
+	{"\xca\xfe\xba\xbe\x00\x00\x00\x02", machO},
+	{"\xca\xfe\xba\xbe\x00\x00\x00\x03", machO},
+	{"Microsoft C/C++ MSF", "it is a Windows PDB file, and only ELF symbols are read. " + nameElsewhere},
+	{"\x00asm", "it is a WebAssembly module, and only ELF binaries are read. Open a .cpuprofile, which has its own names"},
+	{"FLR\x00", "it is a Java Flight Recorder file. Convert it to pprof or folded stacks, for example with async-profiler's jfrconv"},
+	{"go1.7 heap dump", "it is a Go heap dump, which has objects rather than stacks. Fetch /debug/pprof/heap, or call pprof.WriteHeapProfile"},
+	{arMagic, "it is a static library, whose code has no final addresses. Open the program that it was linked into"},
+	{"7z\xbc\xaf\x27\x1c", "it is a 7-Zip archive. Unpack it first, or use zip or tar"},
+	{"Rar!\x1a\x07", "it is a RAR archive. Unpack it first, or use zip or tar"},
+	{"\xed\xab\xee\xdb", "it is an RPM package. Unpack it first, with `rpm2cpio FILE | cpio -id`"},
+	{"\xff\xfe\x1f\x00", "it is a gzipped profile that was ruined by being saved as UTF-16 text, as PowerShell's > does. Fetch it again with `curl -o FILE`"},
+	{"\x1f\xef\xbf\xbd\x08", "it is a gzipped profile that was ruined by being saved as text. Fetch it again with `curl -o FILE`"},
+	{"version https://git-lfs", "it is a Git LFS pointer, not the file itself. Run `git lfs pull`"},
+}
+
+func refuseByMagic(head []byte, unpacked bool) error {
+	const traceHeaderSize = 16
+	switch {
+	case len(head) == 0 && unpacked:
+		return foreign{error: errors.New("it is empty once unpacked. Record again, and let the profiler finish writing")}
+	case len(head) == 0:
+		return foreign{error: errors.New("the file is empty. A profiler writes when it is stopped, so check that the program exited normally, and record again")}
+	case lines.HasPrefix(head, "go 1.") && bytes.Contains(head[:min(len(head), traceHeaderSize)], []byte(" trace\x00")):
+		return foreign{errors.New("it is a Go execution trace, not a profile. View it with `go tool trace`, or make a profile of it with `go tool trace -pprof=sched FILE > sched.pprof`"), true}
+	case lines.HasPrefix(head, "MZ") && bytes.IndexByte(head[:min(len(head), elfHeaderSize)], 0) >= 0:
+		return foreign{errors.New("it is a PE (Windows) binary, and only ELF binaries are read. " + nameElsewhere), true}
+	}
+	for _, known := range knownByMagic {
+		if lines.HasPrefix(head, known.magic) {
+			return foreign{errors.New(known.message), true}
+		}
+	}
+	return nil
+}
+
+// refuseMarkup recognises the web pages that get saved in place of a profile.
+func refuseMarkup(head []byte) error {
+	start := bytes.TrimSpace(head)
+	if !lines.HasPrefix(start, "<") {
+		return nil
+	}
+	lower := asciiLower(start[:min(len(start), 1<<12)])
+	has := func(tag string) bool { return bytes.Contains(lower, []byte(tag)) }
+	switch {
+	case has("<!doctype html") || has("<html") || has("<head>") || has("<body") || has("<h1>") || has("<title>") && !has("<svg") || lines.HasPrefix(lower, "<a href="):
+		title := ""
+		if open := bytes.Index(lower, []byte("<title>")); open >= 0 {
+			text, _, _ := bytes.Cut(start[open+len("<title>"):], []byte("<"))
+			title = " with the title " + lines.Quote(text)
+		}
+		return foreign{error: fmt.Errorf("it is an HTML page%s, not a profile. The server probably sent an error or a login page: check the address, and fetch it with `curl --fail -L -o FILE`", title)}
+	case has("<svg"):
+		return foreign{error: errors.New("it is an SVG picture, not a profile. Open the profile or the folded stacks that it was drawn from")}
+	}
+	return nil
+}
+
+// asciiLower keeps every byte in its place, unlike bytes.ToLower.
+func asciiLower(text []byte) []byte {
+	lower := bytes.Clone(text)
+	for i, c := range lower {
+		if c-'A' < 26 {
+			lower[i] = c + 'a' - 'A'
+		}
+	}
+	return lower
+}
+
+// refuseText quotes unknown text, which is often a server's or a tool's own explanation.
+func refuseText(head []byte) error {
+	head = bytes.TrimSpace(head)
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	switch {
+	case len(head) == 0:
+		return foreign{error: errors.New("the file is empty but for blank lines. Record again, and let the profiler finish writing")}
+	case bytes.Contains(head, []byte(`"traceEvents"`)):
+		return foreign{error: errors.New("it is a Chrome trace, not a CPU profile. Record with `node --cpu-prof`, or save a .cpuprofile")}
+	}
+	return foreign{error: fmt.Errorf("the format is not recognised: it is text that begins %s. %s", lines.Quote(first), whatIsRead)}
+}

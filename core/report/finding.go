@@ -1,0 +1,67 @@
+package report
+
+import "trueflame/core/table"
+
+// FindingKind names a class of fault. docs/checks.md explains each.
+type FindingKind string
+
+// The kinds of finding.
+const (
+	MissingBuildID   FindingKind = "missing-build-id"
+	MissingBinary    FindingKind = "missing-binary"
+	DepthLimit       FindingKind = "depth-limit"
+	TruncatedStack   FindingKind = "truncated-stack"
+	ImpossibleCall   FindingKind = "impossible-call"
+	UnwindMismatch   FindingKind = "unwind-mismatch"
+	ReservedRegister FindingKind = "reserved-register"
+)
+
+// Severity ranks findings.
+type Severity string
+
+// The severities.
+const (
+	Info    Severity = "info"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Severity returns the severity that every finding of this kind has.
+func (k FindingKind) Severity() Severity {
+	switch k {
+	case TruncatedStack, ImpossibleCall:
+		return Warning
+	case UnwindMismatch, ReservedRegister:
+		return Error
+	default:
+		return Info
+	}
+}
+
+// LosesRoot tells whether stacks with this finding belong under [truncated].
+func (k FindingKind) LosesRoot() bool { return k == DepthLimit || k == TruncatedStack }
+
+// NoProfile is the Profile of a finding about a binary alone.
+const NoProfile = -1
+
+// Finding is one cause of doubt, with all the samples it affects.
+type Finding struct {
+	Kind     FindingKind `json:"kind"`
+	Severity Severity    `json:"severity"`
+	Profile  int         `json:"profile"`
+	// Functions names the leaf as well as the root or caller.
+	Functions []string `json:"functions"`
+	// Share is the affected part of the profile's weight, in its default sample type.
+	Share   float64 `json:"share"`
+	Message string  `json:"message"`
+	Advice  string  `json:"advice"`
+	// Address and Instruction show the offending code, at its address in the ELF file.
+	Address     string `json:"address,omitempty"`
+	Instruction string `json:"instruction,omitempty"`
+	// Suspects are the names of the frames to hatch within Samples.
+	Suspects []string `json:"suspects,omitempty"`
+
+	// Samples are the affected samples of the named profile, ascending.
+	// Findings about a mapping have none.
+	Samples []table.SampleID `json:"-"`
+}

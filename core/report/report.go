@@ -1,0 +1,118 @@
+// Package report holds what trueflame concludes about its inputs. Its JSON form
+// is a public interface: fields may be added, never changed or removed.
+package report
+
+import "trueflame/core/table"
+
+// Version is the version of the JSON form.
+const Version = 1
+
+// Report is the output of `check --json` and window.trueflame.report().
+type Report struct {
+	Version int `json:"version"`
+	// Files lists the inputs in the order given; members of archives follow.
+	Files    []File    `json:"files"`
+	Profiles []Profile `json:"profiles"`
+	// Mappings lists the sampled mappings, heaviest first within each profile.
+	Mappings []Mapping `json:"mappings"`
+	// Findings are ordered by weight.
+	Findings []Finding `json:"findings"`
+	// Audited is false while the findings about stacks are still to come.
+	Audited bool `json:"audited"`
+}
+
+// Kind says what a file turned out to be.
+type Kind string
+
+// The kinds of file.
+const (
+	KindProfile Kind = "profile"
+	KindBinary  Kind = "binary"
+	KindSource  Kind = "source"
+	KindArchive Kind = "archive"
+	KindRefused Kind = "refused"
+)
+
+// File is one input, or one member of an archive.
+type File struct {
+	Name string `json:"name"`
+	Kind Kind   `json:"kind"`
+	Size int64  `json:"size"`
+	// Error says why a file was refused, or what is damaged in a binary.
+	Error string `json:"error,omitempty"`
+
+	// The rest concerns binaries. Verdict is the file's best, and empty while no profile is open.
+	Verdict  Verdict    `json:"verdict,omitempty"`
+	Summary  string     `json:"summary,omitempty"`
+	Evidence []Evidence `json:"evidence,omitempty"`
+	Arch     string     `json:"arch,omitempty"`
+	BuildID  string     `json:"buildId,omitempty"`
+	// Overridden is set where the user had the file used despite a mismatch.
+	Overridden bool `json:"overridden,omitempty"`
+}
+
+// Profile is one open profile. A file can hold several.
+type Profile struct {
+	// ID is what Mapping.Profile and Finding.Profile refer to.
+	ID int `json:"id"`
+	// File indexes Report.Files.
+	File    int          `json:"file"`
+	Name    string       `json:"name"`
+	Format  table.Format `json:"format"`
+	Samples int          `json:"samples"`
+	Notes   []string     `json:"notes,omitempty"`
+}
+
+// Mapping is a sampled mapping and the file that was tried for it.
+type Mapping struct {
+	Profile int    `json:"profile"`
+	Path    string `json:"path"`
+	// Start, Limit and Offset are hexadecimal, since JSON numbers lose 64-bit addresses.
+	Start   string `json:"start"`
+	Limit   string `json:"limit"`
+	Offset  string `json:"offset"`
+	BuildID string `json:"buildId,omitempty"`
+	// Share is the part of the profile's weight whose stacks pass through the
+	// mapping; UnnamedShare is the part that has an unnamed frame there.
+	Share        float64 `json:"share"`
+	UnnamedShare float64 `json:"unnamedShare"`
+	// Wanted is set where a file would put names to unnamed frames. If one has been
+	// accepted, it is the debug file that is wanted, and BuildID may be the accepted file's.
+	Wanted bool `json:"wanted,omitempty"`
+	// File indexes Report.Files: the accepted file, or else the mismatched one.
+	File       *int       `json:"file,omitempty"`
+	Verdict    Verdict    `json:"verdict,omitempty"`
+	Evidence   []Evidence `json:"evidence,omitempty"`
+	Overridden bool       `json:"overridden,omitempty"`
+}
+
+// Overridden returns the names of the mismatched files whose symbols are in use.
+// Every view and export must mention them.
+func (r *Report) Overridden() []string {
+	var names []string
+	for _, f := range r.Files {
+		if f.Overridden {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Alarming tells whether `check` fails: there is a mismatch, a finding above
+// info, or binaries were judged and none was accepted.
+func (r *Report) Alarming() bool {
+	judged, accepted := false, false
+	for _, f := range r.Files {
+		if f.Verdict == Mismatch {
+			return true
+		}
+		judged = judged || f.Verdict != ""
+		accepted = accepted || f.Verdict.Accepted()
+	}
+	for _, f := range r.Findings {
+		if f.Severity != Info {
+			return true
+		}
+	}
+	return judged && !accepted
+}

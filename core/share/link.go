@@ -1,0 +1,53 @@
+package share
+
+import (
+	"io"
+	"strings"
+
+	"trueflame/core"
+	"trueflame/core/export"
+	"trueflame/core/link"
+	"trueflame/core/query"
+	"trueflame/internal/platform"
+)
+
+// Link makes a permalink to a view, once the audit is done.
+func Link(job *platform.Job, ws *core.Workspace, view query.View, options link.Options) (link.Link, error) {
+	if err := ws.Audit(job); err != nil {
+		return link.Link{}, err
+	}
+	scene, r, err := Capture(job, ws, view)
+	if err != nil {
+		return link.Link{}, err
+	}
+	return link.Encode(job, scene.Sources, r, scene.View, options)
+}
+
+// ExportHTML writes a view as one page that needs no network. It holds all that a link can.
+func ExportHTML(job *platform.Job, w io.Writer, ws *core.Workspace, view query.View, viewer export.Viewer) error {
+	whole, err := Link(job, ws, view, link.Options{Contents: link.Contents{Lines: true, Paths: true, Labels: true}})
+	if err != nil {
+		return err
+	}
+	return export.HTML(w, viewer, strings.TrimPrefix(whole.URL, "#"))
+}
+
+// Opened is the outcome of OpenLink.
+type Opened struct {
+	// Profiles has the workspace's ID for each of the link's profiles, which its view refers to by index.
+	Profiles []core.ProfileID `json:"profiles"`
+	// Folded and FoldedShare are as in link.Link.
+	Folded      bool    `json:"folded"`
+	FoldedShare float64 `json:"foldedShare"`
+}
+
+// OpenLink adds the profiles of a link, given the parts of its fragment and its view's sample type.
+func OpenLink(job *platform.Job, ws *core.Workspace, version, data, sampleType string) (Opened, error) {
+	r, profiles, err := link.Decode(job, version, data)
+	if err != nil {
+		return Opened{}, err
+	}
+	opened := Opened{Profiles: ws.Restore(r, profiles)}
+	opened.FoldedShare, opened.Folded = link.FoldedShare(sampleType, profiles...)
+	return opened, nil
+}

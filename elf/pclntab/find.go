@@ -1,0 +1,77 @@
+package pclntab
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"trueflame/elf"
+	"trueflame/internal/platform"
+)
+
+// Find returns a file's table, or nil if it has none. The error is only ever the job's.
+func Find(job *platform.Job, file *elf.File) (*Table, error) {
+	if !file.HasCode() || file.Order != binary.LittleEndian {
+		return nil, nil
+	}
+	for _, name := range []string{".gopclntab", ".data.rel.ro.gopclntab"} {
+		if addr, size := file.SectionRange(name); size > 0 {
+			t, err := load(job, file, addr, size)
+			if t == nil && err == nil {
+				file.Damaged(errors.New("its Go function table is damaged, or from a release of Go that is too new"))
+			}
+			return t, err
+		}
+	}
+	if file.GoBuildID == "" && !file.Has(".noptrdata") && file.HasSections() {
+		return nil, nil
+	}
+	return scan(job, file)
+}
+
+// scan looks for a header, since external linkers merge the table into .data.rel.ro.
+func scan(job *platform.Job, file *elf.File) (*Table, error) {
+	tail := []byte{0xff, 0xff, 0xff, 0, 0, 4, byte(file.WordSize)} // all of a header's start but the generation
+	if file.Arch == elf.AMD64 {
+		tail[5] = 1
+	}
+	for _, s := range slices.Backward(file.Segments) {
+		data := file.Read(s.Addr, s.FileSize)
+		for at := 0; ; at++ {
+			next := bytes.Index(data[at:], tail)
+			if next < 0 {
+				break
+			}
+			at += next
+			if at == 0 || parse(file, data[at-1:]) == nil {
+				continue
+			}
+			if t, err := load(job, file, s.Addr+uint64(at-1), uint64(len(data)-at+1)); t != nil || err != nil {
+				return t, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+func load(job *platform.Job, file *elf.File, addr, size uint64) (*Table, error) {
+	data, err := file.ReadRelocated(job, addr, size)
+	if err != nil {
+		return nil, err
+	}
+	t := parse(file, data)
+	if t == nil {
+		return nil, nil
+	}
+	if t.addr = addr; t.generation >= go118 {
+		if found, err := t.findModule(job, addr, addr+uint64(len(data)-len(t.names))); !found {
+			return nil, err
+		}
+	}
+	if !file.Executable(t.entry(0)) || !file.Executable(t.entry(t.count)-1) {
+		return nil, nil
+	}
+	t.chooseLayout()
+	return t, nil
+}

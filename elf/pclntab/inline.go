@@ -1,0 +1,139 @@
+package pclntab
+
+import (
+	"sort"
+
+	"trueflame/elf"
+)
+
+// node is one inlined call.
+type node struct {
+	name      uint32
+	startLine int32
+	// parentPC is an instruction at the call's position, from Go 1.12 on.
+	parentPC uint64
+	// Before that, the node holds the position itself.
+	parent, file, line int32
+}
+
+func (f Func) node(index int32) (node, bool) {
+	t, l := f.table, f.table.layout.node
+	tree := f.funcData(t.layout.inlineTree)
+	if tree == 0 {
+		return node{}, false
+	}
+	data := t.read(tree+uint64(index)*uint64(l.size), uint64(l.size))
+	n := node{name: u32(data, l.name)}
+	sound := len(data) == l.size && u8(t.names, int(n.name)) != 0 && (t.generation == go12 || u8(t.names, int(n.name)-1) == 0)
+	if l.startLine != 0 {
+		n.startLine = int32(u32(data, l.startLine))
+	}
+	if l.parentPC != 0 {
+		n.parentPC = f.Entry + uint64(u32(data, l.parentPC))
+		return n, sound && n.parentPC < f.Limit
+	}
+	n.parent, n.file, n.line = int32(u32(data, 0)), int32(u32(data, 4)), int32(u32(data, 8))
+	return n, sound && n.parent >= -1 && n.parent < index
+}
+
+// inlineIndexTable returns the offset of the table that gives each address its node, or 0.
+func (f Func) inlineIndexTable() uint32 {
+	if f.funcData(f.table.layout.inlineTree) == 0 {
+		return 0
+	}
+	return f.pcData(f.table.layout.inlineIndex)
+}
+
+func (f Func) inlineCount() int32 {
+	count := int32(0)
+	for s := f.steps(f.inlineIndexTable()); s.next(); {
+		count = max(count, s.value+1)
+	}
+	return count
+}
+
+// IsInlineMark tells whether an address stands for the call site of an inlined
+// call. The runtime puts such addresses in stacks, though they follow no call.
+func (f Func) IsInlineMark(pc uint64) bool {
+	for i := range f.inlineCount() {
+		n, ok := f.node(i)
+		if !ok || n.parentPC == pc {
+			return ok
+		}
+	}
+	return false
+}
+
+// ranges is a pc-value table decoded for searching.
+type ranges struct {
+	ends   []uint64
+	values []int32
+}
+
+func (r *ranges) decode(s steps) {
+	r.ends, r.values = r.ends[:0], r.values[:0]
+	for s.next() {
+		r.ends, r.values = append(r.ends, s.pc), append(r.values, s.value)
+	}
+}
+
+func (r *ranges) at(pc uint64) int32 {
+	if i := sort.Search(len(r.ends), func(i int) bool { return pc < r.ends[i] }); i < len(r.ends) {
+		return r.values[i]
+	}
+	return -1
+}
+
+// Resolver turns addresses into frames. It keeps the last function's tables
+// decoded, so it is fastest on sorted addresses. The zero value is ready.
+type Resolver struct {
+	entry                 uint64
+	files, lines, inlined ranges
+}
+
+// Frames appends the chain at an address of f. It appends nothing for padding.
+func (r *Resolver) Frames(chain []elf.Frame, f Func, pc uint64) []elf.Frame {
+	if r.entry != f.Entry {
+		r.entry = f.Entry
+		r.files.decode(f.steps(f.field(fieldPCFile)))
+		r.lines.decode(f.steps(f.field(fieldPCLine)))
+		r.inlined.decode(f.steps(f.inlineIndexTable()))
+	}
+	t, start := f.table, len(chain)
+	file, line, index := r.files.at(pc), r.lines.at(pc), r.inlined.at(pc)
+	if line < 0 {
+		return chain
+	}
+	for index >= 0 {
+		n, ok := f.node(index)
+		next := n.parent
+		if n.parentPC != 0 {
+			next, n.file, n.line = r.inlined.at(n.parentPC), r.files.at(n.parentPC), r.lines.at(n.parentPC)
+		}
+		if !ok || next >= index { // the line belongs to a function that cannot be named
+			return append(chain[:start], elf.Frame{Name: f.Name(), File: f.File()})
+		}
+		chain = append(chain, elf.Frame{Name: t.stringAt(t.names, n.name), File: f.fileName(file), Line: line, StartLine: n.startLine})
+		file, line, index = n.file, n.line, next
+	}
+	outermost := elf.Frame{Name: f.Name(), File: f.fileName(file), Line: line}
+	if t.generation >= go120 {
+		outermost.StartLine = int32(f.field(fieldStartLine120))
+	}
+	return append(chain, outermost)
+}
+
+// Marks returns the inline marks of the calls that enclose an address, innermost first.
+func (f Func) Marks(pc uint64) []uint64 {
+	var marks []uint64
+	table := f.inlineIndexTable()
+	for index := f.valueAt(table, pc); index >= 0; {
+		n, ok := f.node(index)
+		next := f.valueAt(table, n.parentPC)
+		if !ok || n.parentPC == 0 || next >= index {
+			break
+		}
+		marks, index = append(marks, n.parentPC), next
+	}
+	return marks
+}

@@ -1,0 +1,138 @@
+package program
+
+import (
+	"path"
+	"strings"
+
+	"trueflame/elf"
+	"trueflame/elf/code"
+)
+
+// Fault is an instruction that breaks a rule of Go assembly.
+type Fault struct {
+	Addr uint64
+	Text string
+}
+
+// Assembly is the result of following a Go assembly function's instructions.
+type Assembly struct {
+	// Unrecorded is the first write of SP that the unwind table does not record, or nil.
+	Unrecorded *Fault
+	// Moved is what that write does.
+	Moved code.StackWrite
+	// Reserved has the first write of each reserved register, by its number.
+	Reserved map[uint32]Fault
+	// Partial is set where some instruction could not be decoded.
+	Partial bool
+
+	// astray has the ranges at which SP is not where the table says.
+	astray []code.Instruction
+}
+
+// Astray tells whether the unwind table is wrong at an address.
+func (a *Assembly) Astray(addr uint64) bool {
+	for _, i := range a.astray {
+		if addr >= i.Addr && addr < i.End() {
+			return true
+		}
+	}
+	return false
+}
+
+// The arm64 registers that Go code must leave alone.
+const (
+	PlatformRegister  = 18
+	GoroutineRegister = 28
+)
+
+// drift is how far SP is from where the table says.
+type drift struct {
+	bytes int64
+	lost  bool
+}
+
+// CheckAssembly follows a Go function's branches from its entry, so that data
+// among the instructions is never taken for code.
+func (p *Program) CheckAssembly(f Func) *Assembly {
+	if a := p.audits[f.Start]; a != nil {
+		return a
+	}
+	a := &Assembly{Reserved: map[uint32]Fault{}}
+	type state struct {
+		addr uint64
+		drift
+	}
+	seen, end := map[uint64]bool{}, f.Go.End()
+	for pending := []state{{addr: f.Start}}; len(pending) > 0; {
+		s := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if seen[s.addr] || s.addr < f.Start || s.addr >= end {
+			continue
+		}
+		seen[s.addr] = true
+		i, raw := p.InstructionAt(f.Mode, s.addr)
+		if s.drift != (drift{}) {
+			a.astray = append(a.astray, i)
+		}
+		a.Partial = a.Partial || i.Flow == code.Unknown || i.Flow == code.Jump && i.Indirect
+		if i.Flow == code.Next {
+			s.drift = a.step(f, i, raw, s.drift)
+		}
+		if i.Flow == code.Next && p.Arch == elf.ARM64 {
+			a.noteReserved(i, raw)
+		}
+		if i.Flow == code.Jump && !i.Indirect {
+			pending = append(pending, state{i.Target, s.drift})
+		}
+		if i.GoesOn() {
+			pending = append(pending, state{i.End(), s.drift})
+		}
+	}
+	p.audits[f.Start] = a
+	return a
+}
+
+func (a *Assembly) step(f Func, i code.Instruction, raw []byte, d drift) drift {
+	write := code.StackWriteOf(f.Mode, raw)
+	if !write.Writes {
+		return d
+	}
+	after := f.Go.SPDelta(i.End())
+	recorded := int64(after - f.Go.SPDelta(i.Addr))
+	// The assembler makes large frames through a scratch register, and records the move.
+	if after < 0 || write.Constant && write.Grows == recorded || !write.Constant && recorded != 0 {
+		return d
+	}
+	if a.Unrecorded == nil {
+		a.Unrecorded, a.Moved = &Fault{Addr: i.Addr, Text: code.Text(f.Mode, i.Addr, raw)}, write
+	}
+	return drift{bytes: d.bytes + write.Grows - recorded, lost: d.lost || !write.Constant}
+}
+
+func (a *Assembly) noteReserved(i code.Instruction, raw []byte) {
+	for _, register := range []uint32{PlatformRegister, GoroutineRegister} {
+		if _, noted := a.Reserved[register]; !noted && code.WritesRegister(raw, register) {
+			a.Reserved[register] = Fault{Addr: i.Addr, Text: code.Text(code.ARM64, i.Addr, raw)}
+		}
+	}
+}
+
+// AssemblyFuncs returns the Go assembly functions outside the runtime, whose
+// switches of stacks and registers are deliberate.
+func (p *Program) AssemblyFuncs() []Func {
+	if p.Go == nil {
+		return nil
+	}
+	runtimeDir := "runtime/"
+	if goexit, ok := p.Go.Named("runtime.goexit"); ok {
+		runtimeDir = path.Dir(goexit.File()) + "/"
+	}
+	var own []Func
+	for i := range p.Go.Len() {
+		// Names will not do: the runtime's assembly defines gogo, time.now and crosscall2.
+		if f := p.Go.Func(i); f.Assembly() && !strings.HasPrefix(f.File(), runtimeDir) {
+			own = append(own, p.goFunc(f))
+		}
+	}
+	return own
+}

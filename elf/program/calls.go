@@ -1,0 +1,186 @@
+package program
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"slices"
+
+	"trueflame/elf"
+	"trueflame/elf/code"
+	"trueflame/internal/platform"
+)
+
+// maxFuncSize bounds what is decoded of one function. A larger one counts as unknown.
+const maxFuncSize = 4 << 20
+
+// CallBefore returns the call that a return address follows.
+func (p *Program) CallBefore(ret uint64) (code.Instruction, bool) {
+	if !p.Executable(ret - 1) {
+		return code.Instruction{}, false
+	}
+	back := uint64(code.LookBack)
+	for !p.Executable(ret - back) {
+		back--
+	}
+	before := p.Read(ret-back, back)
+	if uint64(len(before)) < back {
+		return code.Instruction{}, false
+	}
+	var calls []code.Instruction
+	for _, mode := range p.modesAt(ret - 1) {
+		calls = append(calls, code.CallsBefore(mode, ret, before)...)
+	}
+	calls = slices.DeleteFunc(calls, func(call code.Instruction) bool { return !call.Indirect && !p.Executable(call.Target) })
+	if len(calls) == 0 {
+		return code.Instruction{}, false
+	}
+	if f, ok := p.FuncAt(calls[0].Target); len(calls) > 1 && ok && f.Start == calls[0].Target {
+		return calls[0], true
+	}
+	return calls[len(calls)-1], true // in doubt, the reading that can lead anywhere
+}
+
+// InstructionAt decodes the instruction at an address, and returns its bytes too.
+func (p *Program) InstructionAt(mode code.Mode, addr uint64) (code.Instruction, []byte) {
+	data := p.Read(addr, 15)
+	if len(data) == 0 {
+		return code.Instruction{Addr: addr, Len: 1, Flow: code.Unknown}, nil
+	}
+	i := code.Decode(mode, addr, data)
+	return i, data[:i.Len]
+}
+
+// Instructions decodes a function from start to end. Data among the code is decoded too.
+func (p *Program) Instructions(f Func) iter.Seq2[code.Instruction, []byte] {
+	return func(yield func(code.Instruction, []byte) bool) {
+		end := f.End
+		if f.Go != nil {
+			end = f.Go.End()
+		}
+		addr, data := f.Start, p.Read(f.Start, min(end-f.Start, maxFuncSize))
+		for len(data) > 0 {
+			i := code.Decode(f.Mode, addr, data)
+			if !yield(i, data[:i.Len]) {
+				return
+			}
+			addr, data = i.End(), data[i.Len:]
+		}
+	}
+}
+
+// MayStartInstruction is false only if an address is known to lie inside an instruction or outside the code.
+func (p *Program) MayStartInstruction(addr uint64) bool {
+	f, ok := p.FuncAt(addr)
+	if !ok {
+		return p.Executable(addr)
+	}
+	for i := range p.Instructions(f) {
+		if i.Addr >= addr || i.Flow == code.Unknown {
+			return i.Addr <= addr
+		}
+	}
+	return false
+}
+
+// IsSigreturn tells whether an address starts the trampoline that signal handlers return to.
+func (p *Program) IsSigreturn(addr uint64) bool {
+	return slices.ContainsFunc(p.modesAt(addr), func(mode code.Mode) bool {
+		return code.StartsSigreturn(mode, p.Read(addr, code.SigreturnLen))
+	})
+}
+
+// KeepsFramePointer tells whether a function sets up a frame record near its start.
+func (p *Program) KeepsFramePointer(f Func) bool {
+	const prologue = 64
+	return code.SetsFramePointer(f.Mode, p.Read(f.Start, min(prologue, f.End-f.Start)))
+}
+
+// Exits are the ways in which control leaves a function, other than by returning.
+type Exits struct {
+	Jumps, Calls []uint64
+	// JumpsAnywhere is also set where the code could not be decoded.
+	JumpsAnywhere, CallsAnywhere bool
+}
+
+// ExitsOf decodes a function, once.
+func (p *Program) ExitsOf(f Func) *Exits {
+	if e := p.exits[f.Start]; e != nil {
+		return e
+	}
+	e, last := &Exits{JumpsAnywhere: f.End-f.Start > maxFuncSize}, code.Instruction{Flow: code.Unknown}
+	for i := range p.Instructions(f) {
+		switch {
+		case i.Flow == code.Unknown, i.Flow == code.Jump && i.Indirect:
+			e.JumpsAnywhere = true
+		case i.Flow == code.Call && i.Indirect:
+			e.CallsAnywhere = true
+		case i.Flow == code.Call && f.Contains(i.Target) && i.Target != f.Start: // a retpoline
+			e.JumpsAnywhere = true
+		case i.Flow == code.Call:
+			e.Calls = append(e.Calls, i.Target)
+		case i.Flow == code.Jump && !f.Contains(i.Target):
+			e.Jumps = append(e.Jumps, i.Target)
+		}
+		last = i
+	}
+	if last.Flow == code.Next && f.Go == nil && p.symbolAt(f.End) != nil { // assembly may run on into the next function
+		e.Jumps = append(e.Jumps, f.End)
+	}
+	e.JumpsAnywhere = e.JumpsAnywhere || last.Flow == code.Unknown
+	p.exits[f.Start] = e
+	return e
+}
+
+// DirectCallers finds, for each of some function entries, one function that calls it and is no wrapper.
+func (p *Program) DirectCallers(job *platform.Job, entries map[uint64]bool) (map[uint64]Func, error) {
+	const chunk = 1 << 20
+	callers := map[uint64]Func{}
+	confirm := func(site, target uint64) {
+		if _, known := callers[target]; known || !entries[target] {
+			return
+		}
+		f, ok := p.FuncAt(site)
+		if ok && f.Start != target && (f.Go == nil || !f.Go.Wrapper()) && slices.Contains(p.ExitsOf(f).Calls, target) {
+			callers[target] = f
+		}
+	}
+	for _, s := range p.Segments {
+		for done := uint64(0); s.Executable && done < s.FileSize && len(callers) < len(entries); done += chunk {
+			if err := job.Step("Looking for callers", int64(done), int64(s.FileSize)); err != nil {
+				return nil, err
+			}
+			data := p.Read(s.Addr+done, chunk+4)
+			if len(data) == 0 {
+				break
+			}
+			p.eachCallPattern(s.Addr+done, data, confirm)
+		}
+	}
+	return callers, nil
+}
+
+// eachCallPattern visits whatever looks like a direct call, wherever instructions really start.
+func (p *Program) eachCallPattern(addr uint64, data []byte, visit func(site, target uint64)) {
+	if p.Arch == elf.AMD64 {
+		for at := 0; ; at++ {
+			next := bytes.IndexByte(data[at:], 0xe8)
+			if at += next; next < 0 || at+5 > len(data) {
+				return
+			}
+			site := addr + uint64(at)
+			visit(site, site+5+uint64(int32(binary.LittleEndian.Uint32(data[at+1:]))))
+		}
+	}
+	sweep := func(mode code.Mode, step int) {
+		for at := 0; at+4 <= len(data); at += step {
+			if i := code.Decode(mode, addr+uint64(at), data[at:]); i.Flow == code.Call && !i.Indirect {
+				visit(i.Addr, i.Target)
+			}
+		}
+	}
+	sweep(p.mode(), 4)
+	if p.Arch == elf.ARM {
+		sweep(code.Thumb, 2)
+	}
+}
