@@ -69,12 +69,12 @@ function page(policy, head, body) {
     .replace(/<!--(head|body)-->/g, (_, slot) => (slot === "head" ? `${common}\n${head}` : body));
 }
 
-/** @type {(build: object) => esbuild.BuildOptions["define"]} The BUILD constant of ui/site/assets.ts. */
+/** @type {(build: object) => esbuild.BuildOptions["define"]} The BUILD constant of ui/core/assets.ts. */
 const define = (build) => ({ BUILD: JSON.stringify({ version, siteUrl, ...build }) });
 
 /** @type {(worker: string) => Promise<string>} The viewer as one file. An export fills its two empty slots. */
 async function standalonePage(worker) {
-  const result = await bundle("ui/main.tsx", { define: define({ paths: null }) });
+  const result = await bundle("ui/app/main.tsx", { define: define({ paths: null }) });
   const script = textOf(result, ".js");
   const style = textOf(result, ".css");
   // esbuild escapes "</script". The other way out of a script element starts like this.
@@ -96,7 +96,7 @@ async function standalonePage(worker) {
 
 /** @type {(paths: Record<string, string>) => Promise<string>} */
 async function hostedPage(paths) {
-  const result = await bundle("ui/main.tsx", {
+  const result = await bundle("ui/app/main.tsx", {
     define: define({ paths }),
     format: "esm",
     splitting: true,
@@ -104,7 +104,7 @@ async function hostedPage(paths) {
     entryNames: "[name]-[hash]",
     chunkNames: "[name]-[hash]",
   });
-  const [script, entry] = Object.entries(result.metafile.outputs).find(([, o]) => o.entryPoint === "ui/main.tsx");
+  const [script, entry] = Object.entries(result.metafile.outputs).find(([, o]) => o.entryPoint === "ui/app/main.tsx");
   /** @type {(file: string) => string} */
   const relative = (file) => path.relative(out, file).replaceAll(path.sep, "/");
   for (const file of result.outputFiles) {
@@ -133,7 +133,7 @@ async function hostedPage(paths) {
 async function serviceWorker() {
   const stamp = sha256([...files].map(([name, data]) => name + sha256(data, "hex")).join(), "hex").slice(0, 10);
   const manifest = JSON.stringify({ stamp, files: [...files.keys()] });
-  return textOf(await bundle("ui/site/service-worker.ts", { define: { MANIFEST: manifest } }), ".js");
+  return textOf(await bundle("ui/app/service-worker.ts", { define: { MANIFEST: manifest } }), ".js");
 }
 
 /** @type {(dir: string) => void} */

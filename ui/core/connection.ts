@@ -1,5 +1,5 @@
-import { loadCore, startWorker } from "../site/assets";
 import type { FromWorker, Input, Progress, ToWorker } from "../worker/protocol";
+import { loadCore, startWorker } from "./assets";
 import type { Args, Op, Result } from "./requests";
 
 export interface CallOptions {

@@ -4,6 +4,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { figuresOf, type Position } from "../core/view";
 import { detail, figuresKey, paintedKey, search } from "../state/answers";
 import { view } from "../state/view";
+import { eachFrame, watchSurface } from "../widgets/surface";
 import { AriaTree, itemId } from "./AriaTree";
 import type { Box, Boxes } from "./boxes";
 import { acceptPointer, type FlameActions, handleKey } from "./gestures";
@@ -11,7 +12,6 @@ import { Hover } from "./Hover";
 import type { FlameModel } from "./model";
 import { paintFlame, rowHeight, type Scene } from "./painter";
 import { palette, shadesOf } from "./palette";
-import { eachFrame, watchSurface } from "./surface";
 
 interface Props {
   model: FlameModel;

@@ -1,9 +1,9 @@
 // The outline and tooltip under the pointer. They are elements, so hovering repaints no canvas.
 import type { JSX } from "preact";
-import { HeatTable } from "../components/HeatTable";
 import { FrameKind } from "../core/requests";
 import { percent, plural } from "../state/format";
 import type { Box } from "./boxes";
+import { HeatTable } from "./HeatTable";
 import type { FlameModel } from "./model";
 import { rowHeight } from "./painter";
 

@@ -1,11 +1,11 @@
 import { computed, effect } from "@preact/signals";
 import type { JSX } from "preact";
-import { openMenu } from "../components/Menu";
 import { FrameKind } from "../core/requests";
 import type { View } from "../core/view";
 import { frameMenu, positionOf, zoomOf } from "../state/selection";
 import { updateView, view } from "../state/view";
 import { profiles } from "../state/workspace";
+import { openMenu } from "../widgets/Menu";
 import type { Box } from "./boxes";
 import { FlameGraph } from "./FlameGraph";
 import type { FlameActions } from "./gestures";

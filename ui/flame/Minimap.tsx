@@ -2,12 +2,12 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { paintedKey } from "../state/answers";
+import { eachFrame, watchSurface } from "../widgets/surface";
 import { matchesIn } from "./FlameGraph";
 import { wheelZoomFactor } from "./gestures";
 import type { FlameModel } from "./model";
 import { paintMinimap } from "./painter";
 import { palette } from "./palette";
-import { eachFrame, watchSurface } from "./surface";
 
 /** Dragging the window pans, dragging elsewhere picks a range, and the wheel zooms. */
 function acceptPointer(canvas: HTMLCanvasElement, model: FlameModel, moved: () => void): void {

@@ -1,9 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { Select } from "../components/Choices";
-import { Empty, Loading } from "../components/Empty";
-import { chooseFiles } from "../components/FileInputs";
-import { Grid } from "../components/Grid";
+import { chooseFiles } from "../app/FileInputs";
 import type { Instruction } from "../core/requests";
 import { panelArgs } from "../state/answers";
 import { baseName, comparing, sizeOf } from "../state/format";
@@ -12,6 +9,9 @@ import { shownProfiles } from "../state/open";
 import { hasOwnProfile } from "../state/trust";
 import { updateView, view } from "../state/view";
 import { files } from "../state/workspace";
+import { Select } from "../widgets/Choices";
+import { Empty, Loading } from "../widgets/Empty";
+import { Grid } from "../widgets/Grid";
 import { heatCells, heatColumns, hottest, wantedLine } from "./code";
 
 /** The hottest instruction of the line that the user came from, or of the selected function's own code. */

@@ -1,11 +1,6 @@
 import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Select } from "../components/Choices";
-import { shadeOf } from "../components/Details";
-import { Empty, Loading } from "../components/Empty";
-import { IconButton } from "../components/Icon";
-import { openMenu } from "../components/Menu";
 import type { Graph } from "../core/requests";
 import { wheelZoomFactor } from "../flame/gestures";
 import { palette } from "../flame/palette";
@@ -14,6 +9,11 @@ import { byline, count, headline } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { frameMenu, select } from "../state/selection";
 import { view } from "../state/view";
+import { Select } from "../widgets/Choices";
+import { Empty, Loading } from "../widgets/Empty";
+import { IconButton } from "../widgets/Icon";
+import { openMenu } from "../widgets/Menu";
+import { shadeOf } from "./Details";
 import { type PlacedEdge, type PlacedGraph, type PlacedNode, placeGraph } from "./graphLayout";
 
 const nodeLimit = signal("30");

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { Empty, Loading } from "../components/Empty";
-import { profileName } from "../components/Profiles";
+import { profileName } from "../app/Profiles";
 import type { Facts } from "../core/requests";
 import { panelArgs } from "../state/answers";
 import { count } from "../state/format";
 import { useAnswer } from "../state/latest";
-import { code, Page, Table } from "./Page";
+import { Empty, Loading } from "../widgets/Empty";
+import { code, Page, Table } from "../widgets/Page";
 
 function Profile({ facts }: { facts: Facts }): JSX.Element {
   const entries = [

@@ -1,18 +1,18 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { Empty, Loading } from "../components/Empty";
-import { Grid, type GridColumn } from "../components/Grid";
-import { openMenu } from "../components/Menu";
-import { Swatch } from "../components/Swatch";
 import type { TableColumns } from "../core/requests";
 import { heatAt, Symbols } from "../core/symbols";
 import type { SortColumn } from "../core/view";
 import { frameShade } from "../flame/palette";
+import { Swatch } from "../flame/Swatch";
 import { panelArgs, summary } from "../state/answers";
 import { amount, comparing, narrowed, ofWhole } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { frameMenu, revealFrame, select } from "../state/selection";
 import { updateView, view } from "../state/view";
+import { Empty, Loading } from "../widgets/Empty";
+import { Grid, type GridColumn } from "../widgets/Grid";
+import { openMenu } from "../widgets/Menu";
 import { Amount } from "./Amount";
 
 const subjects = { "": "Function", line: "Line", file: "File", package: "Package" };

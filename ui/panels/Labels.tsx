@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { Empty, Loading } from "../components/Empty";
-import { IconButton } from "../components/Icon";
 import type { LabelKey } from "../core/requests";
 import { panelArgs, summary } from "../state/answers";
 import { plural } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { addFilter, hasFilter, toggleFilter, updateView, view } from "../state/view";
+import { Empty, Loading } from "../widgets/Empty";
+import { IconButton } from "../widgets/Icon";
 import { Amount } from "./Amount";
 
 function Label({ label: { key, values, omitted } }: { label: LabelKey }): JSX.Element {

@@ -1,17 +1,17 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { Select } from "../components/Choices";
-import { Empty, Loading } from "../components/Empty";
-import { chooseFolder } from "../components/FileInputs";
-import { Grid } from "../components/Grid";
-import { Icon } from "../components/Icon";
+import { chooseFolder } from "../app/FileInputs";
 import type { HotLine, Source } from "../core/requests";
 import { panelArgs } from "../state/answers";
 import { baseName, sizeOf } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { updateView, view } from "../state/view";
 import { files } from "../state/workspace";
+import { Select } from "../widgets/Choices";
+import { Empty, Loading } from "../widgets/Empty";
+import { Grid } from "../widgets/Grid";
+import { Icon } from "../widgets/Icon";
 import { heatCells, heatColumns, wantedLine } from "./code";
 
 function showAssembly(file: string, line: number): void {

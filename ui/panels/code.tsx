@@ -1,9 +1,9 @@
 // What the source and assembly panels share.
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import type { GridColumn } from "../components/Grid";
 import type { Heat } from "../core/requests";
 import { sizeOf } from "../state/format";
+import type { GridColumn } from "../widgets/Grid";
 import { Amount } from "./Amount";
 
 /** The line that one panel was left at, for the other to open at. */

@@ -1,10 +1,10 @@
 import "../../static/share.css";
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { Icon } from "../components/Icon";
-import { lazy } from "../components/lazy";
-import { MenuButton, type MenuItem } from "../components/Menu";
 import { showError } from "../state/errors";
+import { Icon } from "../widgets/Icon";
+import { lazy } from "../widgets/lazy";
+import { MenuButton, type MenuItem } from "../widgets/Menu";
 import { formats } from "./formats";
 
 const ShareDialog = lazy(async () => (await import("./ShareDialog")).ShareDialog);

@@ -1,12 +1,12 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { Segments } from "../components/Choices";
-import { Dialog } from "../components/Dialog";
-import { Icon } from "../components/Icon";
-import { version } from "../site/assets";
+import { version } from "../core/assets";
 import { messageOf } from "../state/errors";
 import { count, percent, plural } from "../state/format";
+import { Segments } from "../widgets/Choices";
+import { Dialog } from "../widgets/Dialog";
+import { Icon } from "../widgets/Icon";
 import { download } from "./exports";
 import { htmlFormat } from "./formats";
 import { canPin, defaultChoices, type LinkChoices, makeLink, siteIsLocal } from "./links";

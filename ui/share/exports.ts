@@ -1,4 +1,4 @@
-import { fetchCore, viewerTemplate } from "../site/assets";
+import { fetchCore, viewerTemplate } from "../core/assets";
 import { showError } from "../state/errors";
 import { baseName } from "../state/format";
 import { shownProfiles } from "../state/open";

@@ -1,5 +1,5 @@
+import { siteUrl, standalone, version } from "../core/assets";
 import { call } from "../core/client";
-import { siteUrl, standalone, version } from "../site/assets";
 import { view } from "../state/view";
 import { audited } from "../state/workspace";
 import type { Contents, Link } from "./requests";

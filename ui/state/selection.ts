@@ -1,9 +1,9 @@
 // What can be done with a frame, wherever it is shown.
 import { signal } from "@preact/signals";
-import type { MenuItem } from "../components/Menu";
 import { call } from "../core/client";
 import { type Frame, FrameKind, type Place } from "../core/requests";
 import type { FrameFilterKind, Position, View, Zoom } from "../core/view";
+import type { MenuItem } from "../widgets/Menu";
 import { copyText, showError } from "./errors";
 import { addFilter, updateView, view } from "./view";
 

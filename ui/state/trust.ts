@@ -1,7 +1,7 @@
 // The parts of the report that concern the profiles in view.
 import { computed } from "@preact/signals";
 import type { Finding, Mapping, ReportFile } from "../core/report";
-import { linked } from "../site/link";
+import { linked } from "./link";
 import { shownProfiles } from "./open";
 import { view } from "./view";
 import { files, findingKeys, profiles, report } from "./workspace";

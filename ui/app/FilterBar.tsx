@@ -1,0 +1,155 @@
+// The filters as removable chips, and how much of the profile they leave.
+import type { JSX } from "preact";
+import type { Filter } from "../core/view";
+import { Shade } from "../flame/palette";
+import { Swatch } from "../flame/Swatch";
+import { summary } from "../state/answers";
+import { amount, change, comparing, narrowed, ofWhole, relativeChange } from "../state/format";
+import { showProfiles } from "../state/open";
+import { frameFilters } from "../state/selection";
+import { findingTitles } from "../state/trust";
+import { hasFilter, removeFilter, toggleFilter, updateView, view } from "../state/view";
+import { Segments } from "../widgets/Choices";
+import { Icon, IconButton } from "../widgets/Icon";
+import { MenuButton, type MenuItem } from "../widgets/Menu";
+
+/** A chip's caption and its subject. */
+function wording({ kind, pattern = "", match, key }: Filter): [string, string] {
+  const subject = match === "regexp" ? `/${pattern}/` : match === "text" ? `“${pattern}”` : pattern;
+  switch (kind) {
+    case "collapse-recursion":
+      return ["", "Recursion collapsed"];
+    case "only-my-code":
+      return ["", "Only my code"];
+    case "label":
+      return [`${key} =`, subject];
+    case "ignore-label":
+      return [`${key} ≠`, subject];
+    case "finding": {
+      const [finding] = pattern.split(":");
+      return [findingTitles[finding] ?? finding, pattern.slice(finding.length + 1).replaceAll(",", ", ")];
+    }
+    default:
+      return [frameFilters.find((f) => f.kind === kind)?.label ?? kind, subject];
+  }
+}
+
+function Chip({ words: [caption, subject], remove }: { words: [string, string]; remove: () => void }): JSX.Element {
+  const text = `${caption} ${subject}`.trim();
+  return (
+    <li class="chip" title={text}>
+      {caption && <span class="muted">{caption} </span>}
+      <span class="clip">{subject.replace(/^[\w.-]+(\/[\w.-]+)*\//, "")}</span>
+      <IconButton icon="cross" label={`Remove ${text}`} onClick={remove} />
+    </li>
+  );
+}
+
+function filterItems(): MenuItem[] {
+  const { search, searchRegexp, selected, granularity, filters = [] } = view.value;
+  const target: Omit<Filter, "kind"> | undefined = search
+    ? { pattern: search, match: searchRegexp ? "regexp" : "text" }
+    : selected
+      ? { pattern: selected, by: granularity }
+      : undefined;
+  const toggle = (label: string, hint: string, filter: Filter): MenuItem => ({
+    label,
+    hint,
+    checked: hasFilter(filter),
+    run: () => toggleFilter(filter),
+  });
+  return [
+    ...frameFilters.map(({ kind, label, hint }) => ({
+      label: `${label} ${search ? "the matches" : selected ? "the selection" : "a selection or search"}`,
+      hint,
+      disabled: !target,
+      run: () => updateView({ filters: [...filters, { kind, ...target }], search: "" }),
+    })),
+    "separator",
+    toggle("Only my code", "Hide runtimes, system libraries and dependencies", { kind: "only-my-code" }),
+    toggle("Collapse recursion", "Cut every cycle out of the stacks", { kind: "collapse-recursion" }),
+  ];
+}
+
+function Totals(): JSX.Element | null {
+  if (!summary.value) return null;
+  const { total, whole, type, steps } = summary.value;
+  const unit = steps.length || type.unit === "count" ? type.type : `${type.type} (${type.unit})`;
+  const share = narrowed() && `${ofWhole(total.value)} of ${amount(whole.value)}`;
+  return (
+    <output class="totals" aria-label="Total">
+      {comparing() && `${amount(total.base)} → `}
+      <strong>{amount(total.value)}</strong> {comparing() ? `${change(total)} (${relativeChange(total)})` : unit}
+      {share && ` · ${share}`}
+    </output>
+  );
+}
+
+function Comparison(): JSX.Element | null {
+  if (!summary.value || !comparing()) return null;
+  const { shown, base, knowsNoise } = summary.value;
+  return (
+    <div class="bar comparison">
+      <span class="legend">
+        Less
+        <span class="ramp">
+          {[3, 2, 1, 0].map((step) => (
+            <Swatch key={step} shade={Shade.less + step} />
+          ))}
+          <Swatch shade={Shade.neutral} />
+          {[0, 1, 2, 3].map((step) => (
+            <Swatch key={step} shade={Shade.more + step} />
+          ))}
+        </span>
+        More
+      </span>
+      <span class="grow clip muted">
+        Grey is {knowsNoise ? "within sampling noise" : "unchanged; sampling noise is unknown"}. Width is before plus
+        after.
+      </span>
+      <Segments
+        label="Comparison"
+        value={view.value.normalize ? "normalized" : "absolute"}
+        onChange={(value) => updateView({ normalize: value === "normalized" })}
+        choices={[
+          { value: "absolute", label: "Absolute" },
+          { value: "normalized", label: "Normalized" },
+        ]}
+      />
+      <IconButton icon="swap" label="Swap before and after" onClick={() => showProfiles(base, shown)} />
+      <IconButton icon="cross" label="Stop comparing" onClick={() => showProfiles(shown, [])} />
+    </div>
+  );
+}
+
+export function FilterBar(): JSX.Element {
+  const { filters = [], groupBy, showAllocators = false } = view.value;
+  return (
+    <div class="filters">
+      <div class="bar">
+        <MenuButton class="button quiet" items={filterItems}>
+          <Icon name="filter" />
+          Filter
+        </MenuButton>
+        <ul class="chips" aria-label="Filters">
+          {filters.map((filter, i) => (
+            <Chip key={i} words={wording(filter)} remove={() => removeFilter(filter)} />
+          ))}
+          {groupBy && <Chip words={["Group by", groupBy]} remove={() => updateView({ groupBy: "" })} />}
+        </ul>
+        {summary.value?.heap && (
+          <label class="check">
+            <input
+              type="checkbox"
+              checked={showAllocators}
+              onChange={() => updateView({ showAllocators: !showAllocators })}
+            />
+            Show allocator frames
+          </label>
+        )}
+        <Totals />
+      </div>
+      <Comparison />
+    </div>
+  );
+}

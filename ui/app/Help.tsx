@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import { frameFilters } from "../state/selection";
+import { Dialog } from "../widgets/Dialog";
+import { helpOpen } from "./shortcuts";
+
+/** Keys are separated by " / ". */
+const groups: Record<string, string[][]> = {
+  "In a flame graph": [
+    ["↓ / ↑", "Heaviest child, parent"],
+    ["← / →", "Neighbour in the row"],
+    ["Home / End", "Root, end of the hottest path"],
+    ["Enter / Click", "Zoom to the box"],
+    ["Shift Click", "Select without zooming"],
+    ["+ / - / Ctrl Wheel", "Zoom, as a pinch does"],
+    ["Shift ← / Shift → / Drag", "Pan"],
+    ["Esc / 0", "Reset the zoom"],
+    ["m / Right click", "Menu"],
+  ],
+  Views: [
+    ["g / t", "Flame graph, function table"],
+    ["i", "Invert"],
+    ["c / d", "Callers and callees, call graph"],
+    ["s / a", "Source, assembly"],
+    ["l / k", "Labels, checks"],
+    ["o", "Add files"],
+    ["?", "This list"],
+  ],
+  "Filter by the selection": frameFilters.map(({ key, label }) => [key, label]),
+  Search: [
+    ["/", "Search functions and files"],
+    ["Enter / n", "Next match"],
+    ["Shift Enter / N", "Previous match"],
+  ],
+};
+
+export function Help(): JSX.Element {
+  const close = (): void => {
+    helpOpen.value = false;
+  };
+  return (
+    <Dialog title="Keys and gestures" onClose={close} wide>
+      <div class="help">
+        {Object.entries(groups).map(([title, rows]) => (
+          <section key={title}>
+            <h3>{title}</h3>
+            <dl>
+              {rows.map(([keys, effect]) => (
+                <div key={keys}>
+                  <dt>{effect}</dt>
+                  <dd>
+                    {keys.split(" / ").map((key) => (
+                      <kbd key={key}>{key}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <p class="muted">The browser’s Back button undoes a step.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,65 @@
+// What floats over the page without moving it: errors, progress, and the offer that a second profile brings.
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { restoring } from "../core/client";
+import { errors, notice } from "../state/errors";
+import { activity } from "../state/workspace";
+import { Icon, IconButton } from "../widgets/Icon";
+import { OfferCard } from "./Profiles";
+
+function Alerts(): JSX.Element | null {
+  const messages = errors.value;
+  useLayoutEffect(() => {
+    if (messages.length) performance.mark("trueflame:error");
+  }, [messages]);
+  if (!messages.length) return null;
+  const dismiss = (): void => {
+    errors.value = [];
+  };
+  return (
+    <div class="toast error" role="alert">
+      <Icon name="warning" />
+      <div class="toast-text">
+        {messages.map((message) => (
+          <p key={message}>{message}</p>
+        ))}
+      </div>
+      <IconButton icon="cross" label="Dismiss" onClick={dismiss} />
+    </div>
+  );
+}
+
+function Progress(): JSX.Element | null {
+  if (!activity.value && !restoring.value) return null;
+  const { label = "Restoring what was open", progress, cancel } = activity.value ?? {};
+  return (
+    <div class="toast late">
+      <div class="toast-text">
+        <p>
+          <strong>{label}</strong> <span class="muted">{progress?.stage}</span>
+        </p>
+        {progress?.total ? (
+          <progress key="known" aria-label={label} max={progress.total} value={progress.done} />
+        ) : (
+          <progress key="unknown" aria-label={label} />
+        )}
+      </div>
+      {cancel && (
+        <button type="button" class="button" onClick={cancel}>
+          Cancel
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Messages(): JSX.Element {
+  return (
+    <section class="messages" aria-label="Messages">
+      <Alerts />
+      <OfferCard />
+      <Progress />
+      <div role="status">{notice.value && <div class="toast brief">{notice.value}</div>}</div>
+    </section>
+  );
+}

@@ -1,0 +1,116 @@
+import { computed } from "@preact/signals";
+import type { FunctionComponent, JSX } from "preact";
+import type { Panel, Tab } from "../core/view";
+import { MainFlame } from "../flame/MainFlame";
+import { Details } from "../panels/Details";
+import { Functions } from "../panels/Functions";
+import { Banners } from "../share/Banners";
+import { summary, upToDate, viewError } from "../state/answers";
+import { alarms } from "../state/trust";
+import { setView, updateView, view } from "../state/view";
+import { TrustBar } from "../trust/TrustBar";
+import { Tabs } from "../widgets/Choices";
+import { Empty, Loading } from "../widgets/Empty";
+import { lazy } from "../widgets/lazy";
+import { Splitter } from "../widgets/Splitter";
+import { FilterBar } from "./FilterBar";
+import { Header } from "./Header";
+import { Toolbar } from "./Toolbar";
+
+const upperViews: Record<Tab, FunctionComponent> = {
+  "": MainFlame,
+  neighbours: lazy(async () => (await import("../flame/Neighbours")).Neighbours),
+  graph: lazy(async () => (await import("../panels/CallGraph")).CallGraph),
+};
+
+const panels: Record<Panel, FunctionComponent> = {
+  "": Functions,
+  source: lazy(async () => (await import("../panels/Source")).SourcePanel),
+  assembly: lazy(async () => (await import("../panels/Assembly")).AssemblyPanel),
+  labels: lazy(async () => (await import("../panels/Labels")).Labels),
+  checks: lazy(async () => (await import("../trust/Checks")).Checks),
+  facts: lazy(async () => (await import("../panels/Facts")).FactsPanel),
+};
+
+const tab = computed(() => view.value.tab ?? "");
+const panel = computed(() => view.value.panel ?? "");
+
+/** Covers the upper view when it has nothing to show. */
+function Obstacle(): JSX.Element | null {
+  const { filters, profiles } = view.value;
+  if (viewError.value) {
+    return (
+      <Empty title="This view cannot be shown">
+        <p role="alert">{viewError.value}</p>
+        <button type="button" class="button" onClick={() => setView({ profiles: profiles?.slice(0, 1) })}>
+          Reset the view
+        </button>
+      </Empty>
+    );
+  }
+  if (!upToDate.value) return <Loading veil />;
+  if (!summary.value?.empty) return null;
+  if (!filters) return <Empty title={`This profile has no ${summary.value.type.type} samples`} />;
+  return (
+    <Empty title="No samples pass these filters">
+      <button type="button" class="button" onClick={() => updateView({ filters: [] })}>
+        Remove the filters
+      </button>
+    </Empty>
+  );
+}
+
+function Upper(): JSX.Element {
+  const Content = upperViews[tab.value];
+  return (
+    <div id="upper" class="upper" role="tabpanel" aria-labelledby="upper-tab">
+      <Content />
+      <Obstacle />
+    </div>
+  );
+}
+
+function Lower(): JSX.Element {
+  const Content = panels[panel.value];
+  return (
+    <div class="lower">
+      <div class="bar">
+        <Tabs<Panel>
+          label="Panels"
+          panel="lower"
+          value={panel.value}
+          onChange={(value) => updateView({ panel: value })}
+          choices={[
+            { value: "", label: "Functions" },
+            { value: "source", label: "Source" },
+            { value: "assembly", label: "Assembly" },
+            { value: "labels", label: "Labels" },
+            { value: "checks", label: "Checks", badge: alarms.value > 0 && <span class="badge">{alarms.value}</span> },
+            { value: "facts", label: "Profile" },
+          ]}
+        />
+      </div>
+      <div id="lower" class="panel" role="tabpanel" aria-labelledby="lower-tab">
+        <Content />
+      </div>
+    </div>
+  );
+}
+
+export function Workbench(): JSX.Element {
+  return (
+    <div class="workbench">
+      <Header />
+      <TrustBar />
+      <Banners />
+      <main>
+        <Toolbar />
+        <FilterBar />
+        <Upper />
+        <Details />
+        <Splitter />
+        <Lower />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import "../../static/base.css";
+import "../../static/controls.css";
+import "../../static/start.css";
+import "../../static/workbench.css";
+import "../../static/flame.css";
+import "../../static/panels.css";
+import { render } from "preact";
+import { connect } from "../core/client";
+import { warmUpLabels } from "../flame/labels";
+import { startMainFlame } from "../flame/MainFlame";
+import { startAnswering } from "../state/answers";
+import { boot } from "../state/boot";
+import { acceptDrops } from "../state/drop";
+import { App } from "./App";
+import { installHooks } from "./hooks";
+import { acceptShortcuts } from "./shortcuts";
+
+connect();
+startAnswering();
+startMainFlame();
+acceptDrops();
+acceptShortcuts();
+installHooks();
+render(<App />, document.getElementById("app") as HTMLElement);
+boot();
+setTimeout(warmUpLabels);

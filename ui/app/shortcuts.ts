@@ -1,0 +1,59 @@
+// The keys that work anywhere on the page. Help.tsx lists them.
+import { signal } from "@preact/signals";
+import type { View } from "../core/view";
+import { filterFrame, frameFilters, stepMatch } from "../state/selection";
+import { updateView, view } from "../state/view";
+import { profiles } from "../state/workspace";
+import { chooseFiles } from "./FileInputs";
+
+export const helpOpen = signal(false);
+
+const show = (patch: View) => (): void => updateView(patch);
+const focus = (selector: string): void => document.querySelector<HTMLElement>(selector)?.focus();
+
+const anywhere: Record<string, () => void> = {
+  o: chooseFiles,
+  "?": () => {
+    helpOpen.value = true;
+  },
+};
+
+const inWorkbench: Record<string, () => void> = {
+  "/": () => document.querySelector<HTMLInputElement>("input[type=search]")?.select(),
+  n: () => stepMatch(1),
+  N: () => stepMatch(-1),
+  i: () => updateView({ inverted: !view.value.inverted, tab: "" }),
+  g: () => {
+    updateView({ tab: "" });
+    setTimeout(focus, 0, "[role=tree]");
+  },
+  t: () => {
+    updateView({ panel: "" });
+    setTimeout(focus, 0, "[role=grid]");
+  },
+  c: show({ tab: "neighbours" }),
+  d: show({ tab: "graph" }),
+  s: show({ panel: "source" }),
+  a: show({ panel: "assembly" }),
+  l: show({ panel: "labels" }),
+  k: show({ panel: "checks" }),
+  "0": show({ zoom: undefined }),
+};
+
+for (const { key, kind } of frameFilters) {
+  inWorkbench[key] = () => {
+    if (view.value.selected) filterFrame(kind, view.value.selected);
+  };
+}
+
+export function acceptShortcuts(): void {
+  addEventListener("keydown", (event) => {
+    const busy =
+      event.target instanceof Element && event.target.closest("input, select, textarea, dialog, [role=menu]");
+    if (busy || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    const run = anywhere[event.key] ?? (profiles.value.length ? inWorkbench[event.key] : undefined);
+    if (!run) return;
+    event.preventDefault();
+    run();
+  });
+}

@@ -1,0 +1,84 @@
+// The callers of the selection grow upwards from it, and its callees downwards.
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import type { Position } from "../core/view";
+import { byline, headline } from "../state/format";
+import { frameMenu, positionOf, zoomOf } from "../state/selection";
+import { figures, updateView, view } from "../state/view";
+import { Empty } from "../widgets/Empty";
+import { openMenu } from "../widgets/Menu";
+import type { Box } from "./boxes";
+import { FlameGraph } from "./FlameGraph";
+import type { FlameActions } from "./gestures";
+import { everything, FlameModel } from "./model";
+
+function centreOn(box: Box): void {
+  if (!box.merged) updateView({ selected: box.frame.name, box: undefined });
+}
+
+/** The row next to the function, as a list. */
+function Direct({ model, title }: { model: FlameModel; title: string }): JSX.Element {
+  const boxes = model.overview.value;
+  const direct = boxes && boxes.rows > 1 ? boxes.children(boxes.box(1)).map((i) => boxes.box(i)) : [];
+  return (
+    <div class="direct">
+      <h3>{title}</h3>
+      {boxes && !direct.length && <p class="muted">None in this view</p>}
+      <ol class="stack" aria-label={title}>
+        {direct.map((box) => (
+          <li key={box.index}>
+            <button
+              type="button"
+              title={box.merged ? undefined : box.frame.name}
+              disabled={!!box.merged}
+              onClick={() => centreOn(box)}
+            >
+              <span class="grow clip">{box.merged ? `${box.merged} more` : box.frame.short}</span>{" "}
+              <span class="number" title={`${byline(box.total)} of the view`}>
+                {headline(box.total)}
+              </span>
+            </button>
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+function Half({ tree, title }: { tree: "callers" | "callees"; title: string }): JSX.Element {
+  const model = useMemo(() => new FlameModel(tree), [tree]);
+  useLayoutEffect(() => model.start(), [model]);
+  const position = useSignal<Position | undefined>(undefined);
+  const actions: FlameActions = {
+    pick(box) {
+      position.value = positionOf(box);
+    },
+    zoom(box) {
+      actions.pick(box);
+      model.glideTo(zoomOf(box) ?? everything);
+    },
+    moved() {},
+    reset: () => model.glideTo(everything),
+    open: centreOn,
+    menu: (box, x, y) => openMenu({ x, y }, box.merged ? [] : frameMenu(box.frame)),
+  };
+  return (
+    <div class="half">
+      <Direct model={model} title={title} />
+      <FlameGraph model={model} label={`Graph of ${tree}`} position={position} actions={actions} />
+    </div>
+  );
+}
+
+export function Neighbours(): JSX.Element {
+  const { selected } = view.value;
+  if (!selected)
+    return <Empty title="Select a function">Pick one in the table below to see what calls it and what it calls.</Empty>;
+  return (
+    <div class="neighbours" key={JSON.stringify([selected, figures.value])}>
+      <Half tree="callers" title="Callers" />
+      <Half tree="callees" title="Callees" />
+    </div>
+  );
+}

@@ -1,0 +1,112 @@
+// The side panel: the selection's figures and stack or, with none, the hottest path.
+import type { JSX } from "preact";
+import { FrameKind, type StackEntry, type WeighedFrame } from "../core/requests";
+import { HeatTable } from "../flame/HeatTable";
+import { changeShade, frameShade } from "../flame/palette";
+import { Swatch } from "../flame/Swatch";
+import { detail } from "../state/answers";
+import { byline, comparing, headline, percent } from "../state/format";
+import { filterFrame, frameFilters, frameMenu, reveal, revealFrame, select } from "../state/selection";
+import { Loading } from "../widgets/Empty";
+import { Icon, IconButton } from "../widgets/Icon";
+import { MenuButton } from "../widgets/Menu";
+
+export function shadeOf(frame: WeighedFrame): number {
+  return comparing() ? changeShade(frame.total, frame.noise) : frameShade(frame);
+}
+
+function Stack({ label, entries }: { label: string; entries: StackEntry[] }): JSX.Element {
+  return (
+    <ol class="stack" aria-label={label}>
+      {entries.map((entry) => (
+        <li key={entry.depth}>
+          <button
+            type="button"
+            title={`${entry.name}\n${headline(entry.total)}`}
+            onClick={() => reveal(entry.name, entry)}
+          >
+            <Swatch shade={shadeOf(entry)} />
+            <span class={entry.inlined ? "grow clip inlined" : "grow clip"}>{entry.short}</span>
+            {entry.suspect > 0 && <Icon name="warning" />} <span class="muted number">{byline(entry.total)}</span>
+          </button>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Selection({
+  frame,
+  stack,
+  inverted,
+}: {
+  frame: WeighedFrame;
+  stack: StackEntry[];
+  inverted?: boolean;
+}): JSX.Element {
+  const [box] = stack;
+  const real = frame.kind < FrameKind.truncated;
+  return (
+    <>
+      <div class="details-head">
+        <h2 title={frame.name}>{frame.short}</h2>
+        <IconButton icon="cross" label="Clear the selection" onClick={() => select(undefined)} />
+      </div>
+      {frame.name !== frame.short && <p class="details-path">{frame.name}</p>}
+      {frame.file && frame.file !== frame.name && <p class="details-path">{frame.file}</p>}
+      {box?.suspect > 0 && (
+        <p class="note warn">
+          <Icon name="warning" /> Suspect in {percent(box.suspect)} of this box. See Checks.
+        </p>
+      )}
+      {box && <HeatTable caption={box.inlined ? "This box (inlined)" : "This box"} heat={box} />}
+      {real && <HeatTable caption="All its boxes" heat={frame} />}
+      {real && frame.noise && <p class="muted">The change is within sampling noise.</p>}
+      {real && (
+        <div class="details-actions">
+          {frameFilters.slice(0, 3).map(({ kind, label, hint }) => (
+            <button key={kind} type="button" class="button" title={hint} onClick={() => filterFrame(kind, frame.name)}>
+              {label}
+            </button>
+          ))}
+          <MenuButton class="icon-button" label="More actions" items={() => frameMenu(frame)}>
+            <Icon name="more" />
+          </MenuButton>
+        </div>
+      )}
+      <h3>Stack</h3>
+      {box ? (
+        <Stack label="Stack" entries={inverted ? stack.toReversed() : stack} />
+      ) : (
+        <button type="button" class="link" onClick={() => revealFrame(frame.name)}>
+          Go to its heaviest box
+        </button>
+      )}
+    </>
+  );
+}
+
+function Content(): JSX.Element | null {
+  const answer = detail.value;
+  if (!answer) return <Loading />;
+  if (!answer.result) return null;
+  const { frame, stack } = answer.result;
+  const { selected, inverted } = answer.args.view;
+  if (frame) return <Selection frame={frame} stack={stack} inverted={inverted} />;
+  if (selected) return <p class="muted details-path">{selected} is not in this view.</p>;
+  return (
+    <>
+      <h2>Hottest path</h2>
+      <p class="muted">The widest box at each level. Select any frame to see its figures.</p>
+      <Stack label="Hottest path" entries={stack.toReversed()} />
+    </>
+  );
+}
+
+export function Details(): JSX.Element {
+  return (
+    <section class="details" aria-label="Details">
+      <Content />
+    </section>
+  );
+}

@@ -1,0 +1,55 @@
+import type { JSX } from "preact";
+import { takeOver } from "../share/handover";
+import { callVisibly } from "../share/requests";
+import { corsAdvice, quoted } from "../state/advice";
+import { showError } from "../state/errors";
+import { openFiles } from "../state/open";
+import { readSetting, writeSetting } from "../state/settings";
+import { Dialog } from "../widgets/Dialog";
+
+async function ask(servers: string): Promise<void> {
+  const fetched = await callVisibly("Asking debuginfod", "debuginfod", { servers });
+  await openFiles(fetched.files.map(takeOver));
+  for (const problem of fetched.problems) showError(problem);
+  if (!fetched.unreachable) return;
+  showError(corsAdvice);
+  showError(`DEBUGINFOD_URLS=${quoted(servers)} trueflame open --debuginfod PROFILE`);
+}
+
+export function DebuginfodDialog({ onClose }: { onClose: () => void }): JSX.Element {
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    const servers = String(new FormData(event.currentTarget as HTMLFormElement).get("servers")).trim();
+    writeSetting("local", "debuginfod", servers);
+    onClose();
+    ask(servers).catch(showError);
+  };
+  return (
+    <Dialog title="Ask debuginfod" onClose={onClose}>
+      <form class="dialog-form" onSubmit={submit}>
+        <p>
+          The server is sent the build IDs of the wanted files, and nothing else. What it returns is checked like any
+          file that you drop.
+        </p>
+        <input
+          type="text"
+          name="servers"
+          required
+          pattern=".*https?://.+"
+          title="One or more http or https addresses"
+          aria-label="Servers"
+          placeholder="https://debuginfod.example.org"
+          defaultValue={readSetting("local", "debuginfod")}
+        />
+        <p class="muted">
+          Separate several with spaces, as in <code>DEBUGINFOD_URLS</code>.
+        </p>
+        <div class="row">
+          <button type="submit" class="button primary">
+            Fetch
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,26 @@
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { standalone } from "../core/assets";
+import { linked } from "../state/link";
+import { wanted } from "../state/trust";
+import { lazy } from "../widgets/lazy";
+
+const DebuginfodDialog = lazy(async () => (await import("./DebuginfodDialog")).DebuginfodDialog);
+
+export function FindSymbols(): JSX.Element | null {
+  const open = useSignal(false);
+  const setOpen = (value: boolean) => (): void => {
+    open.value = value;
+  };
+  // A link holds no addresses that a file could name.
+  const askable = wanted.value.filter((m) => m.buildId && !linked.value?.profiles.includes(m.profile));
+  if (standalone || !askable.length) return null;
+  return (
+    <>
+      <button type="button" class="button" aria-haspopup="dialog" onClick={setOpen(true)}>
+        Ask debuginfod…
+      </button>
+      {open.value && <DebuginfodDialog onClose={setOpen(false)} />}
+    </>
+  );
+}

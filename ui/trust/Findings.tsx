@@ -1,0 +1,57 @@
+import type { JSX } from "preact";
+import { profileName } from "../app/Profiles";
+import { percent } from "../state/format";
+import { findings, findingTitles, profilesInView } from "../state/trust";
+import { hasFilter, updateView, view } from "../state/view";
+import { Icon } from "../widgets/Icon";
+
+const tones = { info: "plain", warning: "warn", error: "bad" };
+
+/** One finding's stacks at a time, since two seldom share any. */
+function toggleStacks(pattern: string): void {
+  const others = view.value.filters?.filter((f) => f.kind !== "finding") ?? [];
+  const filter = { kind: "finding", pattern } as const;
+  updateView({ filters: hasFilter(filter) ? others : [...others, filter], tab: "" });
+}
+
+const selectsText = (event: MouseEvent): boolean =>
+  !(event.target instanceof HTMLButtonElement) && getSelection()?.type === "Range";
+
+/** The audit's findings by weight: those above info, those at it, or all. */
+export function Findings({ only }: { only?: "alarms" | "info" }): JSX.Element {
+  const listed = findings.value.filter((f) => !only || (f.severity === "info") === (only === "info"));
+  return (
+    <ul class="cards-list">
+      {listed.map((f, i) => {
+        const title = findingTitles[f.kind] ?? f.kind;
+        const shown = hasFilter({ kind: "finding", pattern: f.key });
+        return (
+          // biome-ignore lint/a11y/useKeyWithClickEvents: its button is the keyboard's way to the same click
+          <li
+            key={i}
+            class={`card ${tones[f.severity]} ${f.key ? "clickable" : ""}`}
+            onClick={(event) => f.key && !selectsText(event) && toggleStacks(f.key)}
+          >
+            <div class="row">
+              <Icon name={f.severity === "info" ? "info" : "warning"} />
+              <strong>{title}</strong>
+              <span class="grow clip muted">
+                {f.severity}
+                {f.profile >= 0 && ` · ${percent(f.share)} of samples`}
+                {profilesInView.value.length > 1 && ` · ${profileName(f.profile)}`}
+              </span>
+              {f.key && (
+                <button type="button" class="button" aria-pressed={shown}>
+                  Show its stacks
+                </button>
+              )}
+            </div>
+            <p>{f.message}</p>
+            {f.instruction && <pre>{`${f.address ?? ""}  ${f.instruction}`}</pre>}
+            {f.advice && <p class="muted">{f.advice}</p>}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

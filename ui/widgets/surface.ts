@@ -1,0 +1,43 @@
+import { effect, type Signal } from "@preact/signals";
+import type { Surface } from "../flame/painter";
+
+/** Keeps a signal at an element's size and the screen's density, until the returned function is called. */
+export function watchSurface(element: HTMLElement, surface: Signal<Surface>): () => void {
+  const measure = (): void => {
+    const [width, height, ratio] = [element.clientWidth, element.clientHeight, devicePixelRatio];
+    const known = surface.peek();
+    if (width !== known.width || height !== known.height || ratio !== known.ratio)
+      surface.value = { width, height, ratio };
+  };
+  const listening = new AbortController();
+  const watchDensity = (): void => {
+    measure();
+    const options = { once: true, signal: listening.signal };
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watchDensity, options);
+  };
+  watchDensity();
+  const observer = new ResizeObserver(measure);
+  observer.observe(element);
+  return () => {
+    listening.abort();
+    observer.disconnect();
+  };
+}
+
+/** Paints, at most once a frame, whenever a signal that `describe` reads has changed. */
+export function eachFrame<T>(describe: () => T | undefined, paint: (scene: T) => void): () => void {
+  let frame = 0;
+  let scene: T | undefined;
+  const stop = effect(() => {
+    scene = describe();
+    if (!scene) return;
+    frame ||= requestAnimationFrame(() => {
+      frame = 0;
+      if (scene) paint(scene);
+    });
+  });
+  return () => {
+    stop();
+    cancelAnimationFrame(frame);
+  };
+}
