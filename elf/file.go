@@ -5,9 +5,7 @@ package elf
 import (
 	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"trueflame/internal/platform"
@@ -45,6 +43,9 @@ type File struct {
 	// DebugOnly is set for a file whose code was taken out. Its segments keep
 	// their addresses and memory sizes, but their offsets and file sizes mean nothing.
 	DebugOnly bool
+	// Truncated is set for a file that is shorter than its own headers say, as after
+	// a failed copy. Damage then gives both sizes.
+	Truncated bool
 	// Damage says what could not be read, or is nil.
 	Damage error
 
@@ -59,13 +60,8 @@ type File struct {
 // Open reads a file's headers and notes.
 func Open(source platform.File) (*File, error) {
 	f := &File{source: source}
-	var err error
-	if f.headers, err = elf.NewFile(source); err != nil {
-		// Section headers come last, so a file cut short loses them first.
-		f.Damage = fmt.Errorf("its section headers cannot be read (%w); it may have been cut short", err)
-		if f.headers, err = elf.NewFile(withoutSections{source}); err != nil {
-			return nil, fmt.Errorf("this ELF file's headers are damaged or cut short (%w). Copy it again", err)
-		}
+	if err := f.readHeaders(); err != nil {
+		return nil, err
 	}
 	h := f.headers
 	f.Order, f.Entry, f.Relocatable = h.ByteOrder, h.Entry, h.Type == elf.ET_DYN
@@ -80,6 +76,30 @@ func Open(source platform.File) (*File, error) {
 	f.readSegments()
 	f.readIdentity()
 	return f, nil
+}
+
+// readHeaders does without the section headers if they cannot be read.
+// They usually come last, so a truncated file loses them first.
+func (f *File) readHeaders() error {
+	raw := readRawHeader(f.source)
+	f.Damage = raw.truncation()
+	f.Truncated = f.Damage != nil
+
+	var err error
+	f.headers, err = elf.NewFile(f.source)
+	if err == nil {
+		return nil
+	}
+	f.Damaged(fmt.Errorf("its section headers cannot be read (%w)", err))
+	f.headers, err = elf.NewFile(withoutSections{raw})
+	switch {
+	case err == nil:
+		return nil
+	case f.Truncated:
+		return f.Damage
+	default:
+		return fmt.Errorf("this ELF file's headers are damaged (%w). Copy it again", err)
+	}
 }
 
 func (f *File) readSegments() {
@@ -147,25 +167,4 @@ func (f *File) SameSections(other *File) bool {
 		compared++
 	}
 	return compared > 0
-}
-
-// withoutSections reads as the file would if its header named no sections.
-type withoutSections struct{ io.ReaderAt }
-
-func (w withoutSections) ReadAt(p []byte, off int64) (int, error) {
-	var class [1]byte
-	if _, err := w.ReaderAt.ReadAt(class[:], elf.EI_CLASS); err != nil {
-		return 0, errors.New("the file ends inside its header")
-	}
-	hidden := [][2]int64{{0x20, 0x24}, {0x30, 0x34}} // e_shoff; e_shnum and e_shstrndx
-	if elf.Class(class[0]) == elf.ELFCLASS64 {
-		hidden = [][2]int64{{0x28, 0x30}, {0x3c, 0x40}}
-	}
-	n, err := w.ReaderAt.ReadAt(p, off)
-	for _, field := range hidden {
-		if from, to := max(field[0]-off, 0), min(field[1]-off, int64(n)); from < to {
-			clear(p[from:to])
-		}
-	}
-	return n, err
 }
