@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"trueflame/core"
+	"trueflame/core/read/pprof"
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/fixture"
@@ -72,7 +73,7 @@ func (s *session) edit(change func(*table.Profile)) {
 
 // asProto drops what profile.proto has no place for.
 func asProto(p *table.Profile) {
-	p.Format, p.Regions, p.Producer = table.FormatProto, nil, table.Producer{ExactNames: true}
+	p.Format, p.Regions, p.Producer = pprof.Format, nil, pprof.Producer
 }
 
 func mappingOf(p *table.Profile, module string) (table.MappingID, *table.Mapping) {

@@ -107,11 +107,11 @@ func buildIDAdvice(p *table.Profile, isGo bool) string {
 	const goAdvice = "Go's linker writes a build ID by default from Go 1.24. With 1.22 or 1.23, build with -ldflags='-B gobuildid'; before that, with -ldflags='-B 0x<hex digits>'."
 	const nativeAdvice = "For C, C++ or Rust, link with -Wl,--build-id."
 	switch {
-	case p.Format == table.FormatPerfData:
+	case p.Producer.BuildIDs == table.BuildIDsOnRequest:
 		return "Record with perf record --buildid-mmap. " + nativeAdvice
-	case p.Format != table.FormatProto && isGo:
+	case p.Producer.BuildIDs == table.NoBuildIDs && isGo:
 		return "This format has no place for build IDs; profile.proto has. " + goAdvice
-	case p.Format != table.FormatProto:
+	case p.Producer.BuildIDs == table.NoBuildIDs:
 		return "This format has no place for build IDs; profile.proto and perf.data have. " + nativeAdvice
 	case isGo:
 		return goAdvice

@@ -48,7 +48,7 @@ func (a *auditor) roots() ([]report.Finding, error) {
 // unwoundByGo tells whether Go's runtime made a stack.
 func (r *rootChecker) unwoundByGo(stack []table.LocationID) bool {
 	language := r.language[stack[len(stack)-1]]
-	return (language == goSource || language == goAssembly) && !r.profile.Format.FromPerf()
+	return (language == goSource || language == goAssembly) && r.profile.Producer.Unwinder == table.ProgramsOwnUnwinder
 }
 
 func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {

@@ -26,7 +26,7 @@ var causes = []func(site) bool{
 	},
 	// perf skips such a pushed call when its callee has not set up a frame yet.
 	func(s site) bool {
-		return s.Profile.Format.FromPerf() && s.callee.Go != nil && strings.HasPrefix(s.callee.Name, "runtime.") && s.Program.MayStartInstruction(s.ret)
+		return s.Profile.Producer.Unwinder == table.FramePointers && s.callee.Go != nil && strings.HasPrefix(s.callee.Name, "runtime.") && s.Program.MayStartInstruction(s.ret)
 	},
 	// Go's runtime makes up frames: the bottom of a goroutine, a switch of stacks, samples it could not unwind.
 	func(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Name) },

@@ -158,13 +158,12 @@ func (r *reader) emptyProfiles() []*table.Profile {
 	var profiles []*table.Profile
 	for i, h := range r.header.Profiles {
 		p := &table.Profile{
-			Format: table.FormatLink, DefaultType: h.DefaultType, PeriodType: h.PeriodType, Period: h.Period,
+			Format: linkFormat, Producer: producerOf(r.header.Report.Profiles[i].Format),
+			DefaultType: h.DefaultType, PeriodType: h.PeriodType, Period: h.Period,
 			TimeNanos: h.Time, DurationNanos: h.Duration, Comments: h.Comments, Notes: r.header.Report.Profiles[i].Notes,
 			Locations: places.locations, Symbols: places.symbols.Symbols, Mappings: places.mappings,
 			Samples: table.Samples{Stacks: make([]table.LocationID, 0, stackLengths[i]), Values: make([][]int64, len(h.Columns))},
 		}
-		// A view hides the unnamed allocator frames of Go's text profiles, and must do so here too.
-		p.Producer.LogicalFrames = r.header.Report.Profiles[i].Format == table.FormatGoText
 		for _, c := range h.Columns {
 			p.SampleTypes = append(p.SampleTypes, c.ValueType)
 		}

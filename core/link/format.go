@@ -142,7 +142,7 @@ func FoldedShare(sampleType string, profiles ...*table.Profile) (share float64, 
 
 func foldedShareOf(p *table.Profile, sampleType string) (share float64, folded bool) {
 	id := slices.Index(p.Symbols.Functions, other)
-	if p.Format != table.FormatLink || id < 0 {
+	if !p.Producer.FoldsSmallFrames || id < 0 {
 		return 0, false
 	}
 	var part, whole float64

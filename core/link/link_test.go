@@ -26,7 +26,7 @@ var everything = Contents{Lines: true, Paths: true, Labels: true}
 func generated(seed uint64, samples int) *table.Profile {
 	random := rand.New(rand.NewPCG(seed, 1))
 	p := &table.Profile{
-		Format:      table.FormatProto,
+		Format:      "pprof",
 		SampleTypes: []table.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}, {Type: "change", Unit: "bytes"}},
 		DefaultType: 1, Period: 1000, TimeNanos: 1<<60 + 1, Comments: []string{"recorded by secret-user"},
 		Mappings: []table.Mapping{{Start: 0x7f0000001000, Limit: 0x7f0000100000, Offset: 0x1000, Path: "/secret/bin/app"}},

@@ -135,7 +135,7 @@ func (b *treeBuilder) callsOf(p *table.Profile, l table.LocationID) []call {
 	var calls []call
 	for i := len(chain) - 1; i >= 0; i-- {
 		function := &p.Symbols.Functions[chain[i].Function]
-		if p.Format == table.FormatLink && *function == other {
+		if p.Producer.FoldsSmallFrames && *function == other {
 			return []call{otherCall}
 		}
 		f := frame{name: function.Name, module: module}

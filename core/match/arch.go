@@ -45,16 +45,16 @@ func architecturesOf(p *table.Profile) map[string]string {
 func (t *trial) checkArchitecture() {
 	file, p := t.binary, t.matcher.Profile
 	bits, seen := 8*file.WordSize, t.matcher.architectures
-	// A 64-bit kernel runs 32-bit programs too, and perf describes the kernel.
-	fromPerf := p.Format.FromPerf()
+	// A 64-bit kernel runs 32-bit programs too.
+	ofKernel := p.Producer.ArchOfKernel
 	switch word := p.Producer.WordSize; {
-	case word != 0 && word != file.WordSize && !fromPerf:
+	case word != 0 && word != file.WordSize && !ofKernel:
 		t.note(checkArch, report.Fails, "It is a %d-bit %s file, but the profile was written by a %d-bit process.", bits, file.Arch, 8*word)
 	case file.WordSize == 4 && !t.module.Unbounded() && t.module.Limit > 1<<32:
 		t.note(checkArch, report.Fails, "It is a 32-bit %s file, but the mapping reaches %#x.", file.Arch, t.module.Limit)
 	case seen[file.Arch] != "":
 		t.note(checkArch, report.Holds, "It is built for %s, like the profile: %s.", file.Arch, seen[file.Arch])
-	case len(seen) > 0 && (!fromPerf || file.Arch != elf.ARM || seen[elf.ARM64] == ""):
+	case len(seen) > 0 && (!ofKernel || file.Arch != elf.ARM || seen[elf.ARM64] == ""):
 		other := slices.Sorted(maps.Keys(seen))[0]
 		t.note(checkArch, report.Fails, "It is built for %s, but the profile is from %s: %s.", file.Arch, other, seen[other])
 	default:

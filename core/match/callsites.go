@@ -101,18 +101,18 @@ func (t *trial) noteCallSites(broken []table.LocationID, exempt int) {
 // and Go reads the ID from the disk, where a newer build may have replaced the running one.
 func (t *trial) outweighsID() bool {
 	all := t.confirmed + t.broken
-	return 2*t.broken > all || t.binding.Program.Go != nil && t.matcher.Profile.Format == table.FormatProto && t.broken >= minAgainstID && 20*t.broken >= all
+	return 2*t.broken > all || t.binding.Program.Go != nil && t.matcher.Profile.Producer.BuildIDs == table.BuildIDsFromDisk && t.broken >= minAgainstID && 20*t.broken >= all
 }
 
 // chooseReturnOffset finds what was subtracted from return addresses where the
 // format does not say: 1, nothing, or one instruction.
 func (t *trial) chooseReturnOffset(callers []table.LocationID) {
 	var offsets []uint64
-	switch t.matcher.Profile.Format {
-	case table.FormatProto:
+	switch t.matcher.Profile.Producer.CallerOffset {
+	case table.UpToOneInstruction:
 		offsets = map[string][]uint64{elf.AMD64: {0}, elf.ARM64: {0, 4}, elf.ARM: {0, 4, 2}}[t.binary.Arch]
-	case table.FormatPerfScript:
-		offsets = []uint64{2} // perf subtracts 1 itself when it unwinds by DWARF
+	case table.OneOrTwoBytes:
+		offsets = []uint64{2}
 	default:
 		return
 	}
@@ -158,7 +158,7 @@ func (t *trial) inSoundStacks(edges map[calls.Edge]bool) ([]table.LocationID, er
 // misleading marks the locations from which an unwinder may have gone astray.
 func (t *trial) misleading() []bool {
 	p, b := t.matcher.Profile, t.binding
-	byFramePointers := p.Format.FromPerf()
+	byFramePointers := p.Producer.Unwinder == table.FramePointers
 	marks := make([]bool, p.Locations.Len())
 	for i, mapping := range p.Locations.Mapping {
 		marks[i] = mapping == table.NoMapping || byFramePointers && !calls.InKernel(p, table.LocationID(i))

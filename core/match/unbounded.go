@@ -23,7 +23,7 @@ func (t *trial) placeUnbounded() {
 	if t.module.Path != "" || t.module.BuildID != "" {
 		// Addresses may count from the start of the file, of the mapping, or of the first segment.
 		guesses = append(guesses, s.Offset-s.Addr, s.Offset-s.Addr-t.module.Offset, -file.Segments[0].Addr)
-		if t.matcher.Profile.Format == table.FormatPerfScript {
+		if t.matcher.Profile.Producer.FileOffsets {
 			guesses[0], guesses[1] = guesses[1], guesses[0]
 		}
 	}

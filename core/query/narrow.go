@@ -54,7 +54,7 @@ func (q *Query) narrow() error {
 	if q.Heap && !q.view.ShowAllocators {
 		// Go's text profiles name every frame but the runtime's at the leaf end.
 		omitsRuntime := !slices.ContainsFunc(q.sources, func(s Source) bool {
-			return s.Profile.Format != table.FormatGoText && !s.Profile.Producer.LogicalFrames // a link keeps only the latter
+			return !s.Profile.Producer.LogicalFrames
 		})
 		n.allocators = q.index.sitesWhere(func(_ int, f *function) bool { return f.isAllocator() || f.kind == Unnamed && omitsRuntime })
 	}

@@ -101,7 +101,7 @@ func TestUnnamedLeavesAreAllocatorsOnlyInGoText(t *testing.T) {
 	p := drawn("main.f ? 1")
 	p.SampleTypes[0].Type = "inuse_objects"
 	wantLines(t, folded(ask(t, View{}, p)), "main.f 0x1000 1")
-	p.Format = table.FormatGoText
+	p.Producer.LogicalFrames = true
 	wantLines(t, folded(ask(t, View{}, p)), "main.f 1")
 }
 

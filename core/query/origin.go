@@ -8,7 +8,7 @@ import (
 )
 
 func isHeap(p *table.Profile) bool {
-	if p.Format == table.FormatLegacyHeap || p.Format == table.FormatJemalloc || p.PeriodType.Type == "space" {
+	if p.PeriodType.Type == "space" {
 		return true
 	}
 	return slices.ContainsFunc(p.SampleTypes, func(t table.ValueType) bool {

@@ -5,27 +5,9 @@
 // a shallow copy that shares the columns it did not touch.
 package table
 
-// Format names the kind of file a profile came from. The values appear in reports.
+// Format is the label that reports show for the kind of file a profile came from.
+// Each reader declares its own. To learn how a profile was made, ask its Producer.
 type Format string
-
-// The formats.
-const (
-	FormatProto         Format = "pprof"
-	FormatLegacyCPU     Format = "legacy-cpu"
-	FormatLegacyHeap    Format = "legacy-heap"
-	FormatLegacyOther   Format = "legacy"
-	FormatGoText        Format = "go-text"
-	FormatGoroutineDump Format = "goroutine-dump"
-	FormatJemalloc      Format = "jemalloc"
-	FormatPerfScript    Format = "perf-script"
-	FormatPerfData      Format = "perf-data"
-	FormatFolded        Format = "folded"
-	FormatV8            Format = "v8"
-	FormatLink          Format = "link"
-)
-
-// FromPerf tells whether Linux perf recorded the stacks, which it unwinds by frame pointers.
-func (f Format) FromPerf() bool { return f == FormatPerfData || f == FormatPerfScript }
 
 // ValueType says what a column of values measures.
 type ValueType struct {
@@ -64,23 +46,4 @@ type Profile struct {
 
 	// Notes tell the user what was odd about the file, in whole sentences.
 	Notes []string
-}
-
-// Producer is what the file reveals about the machine and the profiler.
-type Producer struct {
-	// WordSize is 4 or 8, or 0 if unknown.
-	WordSize  int
-	BigEndian bool
-	// Arch is as GOARCH spells it, or empty if unknown.
-	Arch string
-	// LeafIsCaller is set where a stack's first address is a return address
-	// (less 1) like the rest, as in heap profiles.
-	LeafIsCaller bool
-	// LogicalFrames is set where stacks hold one address per logical frame,
-	// inlined ones included, as in Go's text profiles.
-	LogicalFrames bool
-	// ExactNames is set where recorded names and lines were taken from the
-	// binary's own tables, so that a difference is evidence. Other names are
-	// only shown until a binary gives better ones.
-	ExactNames bool
 }

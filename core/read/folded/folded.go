@@ -12,6 +12,8 @@ import (
 	"trueflame/core/table"
 )
 
+const format table.Format = "folded"
+
 // Layout is what the start of a file shows about its lines.
 type Layout struct {
 	// Nested is set where a fair part of the stacks have several frames. Any other file is easily something else.
@@ -133,9 +135,9 @@ type decoder struct {
 
 // Decode reads the stacks.
 func Decode(in *lines.Reader, layout Layout) (*table.Profile, error) {
-	d := &decoder{Builder: build.New(table.FormatFolded, build.Count("samples"))}
+	d := &decoder{Builder: build.New(format, build.Count("samples"))}
 	if layout.paired {
-		d.Builder = build.New(table.FormatFolded, build.Count("before"), build.Count("after"))
+		d.Builder = build.New(format, build.Count("before"), build.Count("after"))
 		d.Notef("Every line has two counts, so they were read as the two sides of a comparison: before and after.")
 	}
 	for _, line := range layout.doubtful {

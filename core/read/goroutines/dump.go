@@ -10,6 +10,8 @@ import (
 	"trueflame/core/table"
 )
 
+const format table.Format = "goroutine-dump"
+
 // header is a line such as "goroutine 7 [chan receive, 5 minutes]:".
 type header struct {
 	// prefix is what a log put before the line.
@@ -83,7 +85,7 @@ type decoder struct {
 // where a goroutine recurs, since that is the start of another dump.
 func Decode(in *lines.Reader) (*table.Profile, error) {
 	counted := build.Count("goroutine")
-	d := &decoder{Builder: build.New(table.FormatGoroutineDump, counted), seen: map[int64]bool{}}
+	d := &decoder{Builder: build.New(format, counted), seen: map[int64]bool{}}
 	d.PeriodType, d.Period = counted, 1
 	for ok := true; ok; ok = in.Next() {
 		line := tidy(in.Line())

@@ -33,7 +33,7 @@ func readContention(in *lines.Reader, names symbolTable) (*table.Profile, error)
 			break
 		}
 	}
-	c := &contention{stacks: newStacks(table.FormatLegacyOther, build.Count("contentions"), build.Nanoseconds("delay"))}
+	c := &contention{stacks: newStacks(otherFormat, build.Count("contentions"), build.Nanoseconds("delay"))}
 	c.PeriodType, c.Period, c.names = build.Count("contentions"), 1, names
 	if err := c.readRecords(in, c.record); err != nil {
 		return nil, err

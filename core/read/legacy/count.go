@@ -22,7 +22,7 @@ func readCountHeader(line []byte) (what []byte, total int64, ok bool) {
 func readCount(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	what, total, _ := readCountHeader(in.Line())
 	counted := build.Count(build.ValidText(string(what)))
-	s := newStacks(table.FormatGoText, counted)
+	s := newStacks(GoTextFormat, counted)
 	s.PeriodType, s.Period, s.names = counted, 1, names
 	var sum int64
 	err := s.readRecords(in, func(scan lines.Scanner) bool {

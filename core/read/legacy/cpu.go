@@ -77,7 +77,7 @@ func cpu(src *bufio.Reader, names symbolTable) (*table.Profile, error) {
 		return viaPprof(src)
 	}
 	d := &cpuDecoder{src: src, words: header.words, callerOffset: 1}
-	d.stacks = newStacks(table.FormatLegacyCPU, build.Count("samples"))
+	d.stacks = newStacks(cpuFormat, build.Count("samples"))
 	// `pprof --raw` rewrites a local profile of any kind with a period of 1,
 	// its callers already adjusted, and neither trailer nor maps.
 	rewritten := names != nil && header.microseconds == 1

@@ -87,7 +87,7 @@ func (s *stacks) nameGoexit() {
 // markAsGo records that the Go runtime wrote the profile.
 func (s *stacks) markAsGo() {
 	s.nameGoexit()
-	s.Format = table.FormatGoText
+	s.Format = GoTextFormat
 	s.Producer.LogicalFrames = true
 	s.Producer.ExactNames = s.names == nil
 }

@@ -126,7 +126,7 @@ func readHeap(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 		return nil, fmt.Errorf("it is a heap profile of the unknown kind %s. Convert it with the pprof that came with its profiler",
 			lines.Quote([]byte(header.kind)))
 	}
-	h := newHeap(table.FormatLegacyHeap, rate, withAllocated, [2]string{"objects", "space"})
+	h := newHeap(heapFormat, rate, withAllocated, [2]string{"objects", "space"})
 	h.Period, h.names = period, names
 	err := h.readRecords(in, func(scan lines.Scanner) bool {
 		var c heapCounts

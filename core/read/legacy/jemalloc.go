@@ -27,7 +27,7 @@ func readJemalloc(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 		return nil, build.Truncated("its header is not followed by the totals")
 	}
 	// Allocations are totalled only under prof_accum.
-	h := newHeap(table.FormatJemalloc, rate, total.allocated.objects != 0, [2]string{"inuse_objects", "inuse_space"})
+	h := newHeap(jemallocFormat, rate, total.allocated.objects != 0, [2]string{"inuse_objects", "inuse_space"})
 	h.names = names
 	awaitsTotal := false
 	err := h.readRecords(in, func(scan lines.Scanner) bool {

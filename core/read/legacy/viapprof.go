@@ -65,7 +65,7 @@ func parseWithPprof(data []byte) (stacks, error) {
 	if len(p.SampleType) == 0 {
 		return stacks{}, build.Truncated("its header does not say what was measured")
 	}
-	s := newStacks(table.FormatLegacyOther)
+	s := newStacks(otherFormat)
 	for _, t := range p.SampleType {
 		s.DefaultType = s.AddType(table.ValueType{Type: t.Type, Unit: t.Unit})
 	}

@@ -12,6 +12,10 @@ import (
 	"trueflame/internal/platform"
 )
 
+const dataFormat table.Format = "perf-data"
+
+var dataProducer = table.Producer{ArchOfKernel: true, Unwinder: table.FramePointers, BuildIDs: table.BuildIDsOnRequest}
+
 const stage = "Reading perf.data"
 
 // Bits of a record's misc field, whose meaning depends on its kind.
@@ -59,7 +63,7 @@ type task struct {
 // Data reads a perf.data file.
 func Data(job *platform.Job, file platform.File) (*table.Profile, error) {
 	d := &data{
-		recorder: newRecorder(table.FormatPerfData), job: job, file: file,
+		recorder: newRecorder(dataFormat, dataProducer), job: job, file: file,
 		counters: map[uint64]*counter{}, buildIDs: map[string]string{}, tasks: map[int32]*task{},
 		spaces: spaces{byPID: map[int32]*space{}, distinct: map[table.Mapping]*mapped{}},
 	}

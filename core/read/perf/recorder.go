@@ -31,8 +31,10 @@ type thread struct {
 	pid, tid int64
 }
 
-func newRecorder(format table.Format) recorder {
-	return recorder{Builder: build.New(format, build.Count("samples")), byName: map[string]*event{}, values: []int64{1}}
+func newRecorder(format table.Format, producer table.Producer) recorder {
+	b := build.New(format, build.Count("samples"))
+	b.Producer = producer
+	return recorder{Builder: b, byName: map[string]*event{}, values: []int64{1}}
 }
 
 func (r *recorder) event(name string) (*event, error) {

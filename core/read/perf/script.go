@@ -9,6 +9,15 @@ import (
 	"trueflame/core/table"
 )
 
+const scriptFormat table.Format = "perf-script"
+
+var scriptProducer = table.Producer{
+	ArchOfKernel: true,
+	Unwinder:     table.FramePointers,
+	CallerOffset: table.OneOrTwoBytes, // perf subtracts 1 itself when it unwinds by DWARF
+	FileOffsets:  true,
+}
+
 type script struct {
 	recorder
 	modules modules
@@ -37,7 +46,7 @@ type threadEvent struct {
 
 // Script reads the text of `perf script`.
 func Script(in *lines.Reader) (*table.Profile, error) {
-	d := &script{recorder: newRecorder(table.FormatPerfScript)}
+	d := &script{recorder: newRecorder(scriptFormat, scriptProducer)}
 	for in.Next() {
 		if err := d.line(in); err != nil {
 			return nil, err

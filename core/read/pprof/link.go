@@ -21,10 +21,7 @@ func (d *decoder) profile() (*table.Profile, error) {
 	if len(d.stringEnd) == 0 {
 		return nil, build.Truncated("it ends after %d bytes, before its string table", d.offset)
 	}
-	l := &linker{decoder: d, text: string(d.stringBytes), p: &table.Profile{
-		Format:   table.FormatProto,
-		Producer: table.Producer{ExactNames: true},
-	}}
+	l := &linker{decoder: d, text: string(d.stringBytes), p: &table.Profile{Format: Format, Producer: Producer}}
 	for _, link := range []func() error{l.mappings, l.symbols, l.stacks, l.header, l.labels} {
 		if err := link(); err != nil {
 			return nil, err

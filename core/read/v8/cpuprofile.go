@@ -15,6 +15,8 @@ import (
 	"trueflame/core/table"
 )
 
+const format table.Format = "v8"
+
 // maxBytes is lower than for other formats, since encoding/json holds the whole text.
 const maxBytes = 1 << 28
 
@@ -185,7 +187,7 @@ func (t *tree) profile(f *file) (*table.Profile, error) {
 	if err := t.checkDepths(); err != nil {
 		return nil, err
 	}
-	b := build.New(table.FormatV8, build.Count("samples"), build.Nanoseconds("wall"))
+	b := build.New(format, build.Count("samples"), build.Nanoseconds("wall"))
 	b.DurationNanos = int64(max(f.EndTime-f.StartTime, 0) * 1000)
 	locations := make([]table.LocationID, len(f.Nodes))
 	for i := range f.Nodes {

@@ -1,0 +1,74 @@
+package table
+
+// Producer says how a profile was made: on what machine, and what its profiler did.
+// The reader fills it in, so that no later stage needs to know any format.
+// The zero value of each field suits a profiler of which nothing is known.
+type Producer struct {
+	// WordSize is 4 or 8, or 0 if unknown.
+	WordSize  int
+	BigEndian bool
+	// Arch is as GOARCH spells it, or empty if unknown.
+	Arch string
+	// ArchOfKernel is set where Arch and WordSize describe the kernel rather than
+	// the process. A 64-bit kernel runs 32-bit programs too.
+	ArchOfKernel bool
+
+	Unwinder     Unwinder
+	CallerOffset CallerOffset
+	// LeafIsCaller is set where a stack's first address is a return address
+	// (less 1) like the rest, as in heap profiles.
+	LeafIsCaller bool
+	// LogicalFrames is set where stacks hold one address per logical frame,
+	// inlined ones included, as in Go's text profiles.
+	LogicalFrames bool
+	// FileOffsets is set where the addresses of a mapping that has no range
+	// most likely count from the start of its file.
+	FileOffsets bool
+
+	BuildIDs BuildIDs
+	// ExactNames is set where recorded names and lines were taken from the
+	// binary's own tables, so that a difference is evidence. Other names are
+	// only shown until a binary gives better ones.
+	ExactNames bool
+	// FoldsSmallFrames is set where one made-up frame may stand for many that
+	// were too small to keep, as in a link.
+	FoldsSmallFrames bool
+}
+
+// Unwinder says how a profiler found the callers of a sampled instruction.
+type Unwinder uint8
+
+const (
+	// ProgramsOwnUnwinder is whatever the program brought along: Go's runtime for Go
+	// code, and otherwise a library of which the profile says nothing.
+	ProgramsOwnUnwinder Unwinder = iota
+	// FramePointers were followed from outside the program, as Linux perf does. Such a walk
+	// knows nothing of Go's runtime, and goes astray in a function that keeps no frame pointer.
+	FramePointers
+)
+
+// CallerOffset says how far below the return address a caller's address in Locations lies.
+type CallerOffset uint8
+
+const (
+	// OneByte is certain: the reader subtracted it, or knows that the profiler did.
+	OneByte CallerOffset = iota
+	// OneOrTwoBytes is for a profiler that at times subtracts 1 before the reader does.
+	OneOrTwoBytes
+	// UpToOneInstruction is for a format whose writers subtract 1, nothing, or the size of a call.
+	UpToOneInstruction
+)
+
+// BuildIDs says whether a format holds build IDs, and how its profilers get them.
+type BuildIDs uint8
+
+const (
+	// NoBuildIDs is for a format that has no regular place for them.
+	NoBuildIDs BuildIDs = iota
+	// BuildIDsFromDisk are read by the profiled program from its own files,
+	// which a newer build may have replaced since it started.
+	BuildIDsFromDisk
+	// BuildIDsOnRequest are certain to be there only if the recording asked
+	// for them, as perf record --buildid-mmap does.
+	BuildIDsOnRequest
+)
