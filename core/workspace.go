@@ -66,6 +66,9 @@ func (w *Workspace) Add(job *platform.Job, files []Input) (Added, error) {
 			return Added{}, err
 		}
 		for i, item := range items {
+			if i > 0 && item.Unrecognised {
+				continue
+			}
 			in, refusal := newInput(item)
 			if in.member = i > 0 || file.InFolder; i == 0 {
 				in.described.Size = file.Size

@@ -45,37 +45,64 @@ func (o *opener) archive(c content, walk archiveFormat) ([]Item, error) {
 	if c.archives == maxNesting {
 		return nil, fmt.Errorf("it is an archive within %d others, which is the limit. Unpack the outer ones first", maxNesting)
 	}
-	items := []Item{{Name: c.name, Kind: report.KindArchive}}
-	count := 0
-	var telling *Item
+	var found memberItems
 	err := walk(o, c, func(m member) error {
-		if o.members++; o.members > maxMembers {
+		o.members++
+		if o.members > maxMembers {
 			o.fatal = build.TooMany("members", maxMembers)
 			return o.fatal
 		}
-		count++
-		inside := o.open(memberContent(c, m))
-		var other foreign
-		switch {
-		case errors.As(inside[0].Err, &other):
-			if telling == nil && other.telling {
-				telling = &inside[0]
-			}
-		default:
-			items = append(items, inside...)
-		}
+		found.add(o.open(memberContent(c, m)))
 		return o.fatal
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(items) > 1:
-		return items, nil
-	case telling != nil:
-		return nil, foreign{fmt.Errorf("nothing in this archive can be used. Of its member %q: %w",
-			strings.TrimPrefix(telling.Name, c.name+"/"), telling.Err), false}
 	}
-	return nil, foreign{fmt.Errorf("it is an archive, but none of its %d files is a profile, an ELF binary or source code", count), false}
+	if !found.anyRecognised {
+		return nil, found.refusal(c.name)
+	}
+	return append([]Item{{Name: c.name, Kind: report.KindArchive}}, found.items...), nil
+}
+
+// memberItems collects what the members of one archive turn out to be.
+type memberItems struct {
+	// items are those of all members but the stray ones.
+	items         []Item
+	count         int
+	anyRecognised bool
+	// telling is the first stray member that may have been meant for us.
+	telling *Item
+}
+
+// add takes the item of a member, followed by those of its own members.
+func (m *memberItems) add(items []Item) {
+	m.count++
+	own := &items[0]
+	m.anyRecognised = m.anyRecognised || !own.Unrecognised
+	if !own.Stray {
+		m.items = append(m.items, items...)
+		return
+	}
+	var other foreign
+	if m.telling == nil && errors.As(own.Err, &other) && other.telling {
+		m.telling = own
+	}
+}
+
+// refusal explains an archive in which nothing was recognised, by the member that was most likely meant.
+func (m *memberItems) refusal(archive string) error {
+	meant := m.telling
+	if len(m.items) > 0 {
+		meant = &m.items[0]
+	}
+	if meant == nil {
+		return foreign{error: fmt.Errorf("it is an archive, but none of its %d files is a profile, an ELF binary or source code", m.count)}
+	}
+	name := strings.TrimPrefix(meant.Name, archive+"/")
+	return foreign{
+		error:       fmt.Errorf("nothing in this archive can be used. Of its member %q: %w", name, meant.Err),
+		holdsMissed: !meant.Stray,
+	}
 }
 
 func memberContent(archive content, m member) content {

@@ -34,7 +34,7 @@ func checkELF(head []byte) error {
 	}
 	kind, machine := elf.Type(order.Uint16(head[elf.EI_NIDENT:])), elf.Machine(order.Uint16(head[elf.EI_NIDENT+2:]))
 	if kind == elf.ET_CORE {
-		return foreign{errors.New("it is a core dump, not a profile or a binary. Open the program that crashed and a profile of it; a debugger such as gdb reads the dump"), true}
+		return foreign{error: errors.New("it is a core dump, not a profile or a binary. Open the program that crashed and a profile of it; a debugger such as gdb reads the dump"), telling: true}
 	}
 	wide := elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS64
 	name := strings.TrimPrefix(machine.String(), "EM_")
@@ -47,5 +47,5 @@ func checkELF(head []byte) error {
 	default:
 		return nil
 	}
-	return foreign{fmt.Errorf("it is an ELF file for an unsupported architecture (%s); amd64, arm64 and arm are supported. %s", name, nameElsewhere), true}
+	return foreign{error: fmt.Errorf("it is an ELF file for an unsupported architecture (%s); amd64, arm64 and arm are supported. %s", name, nameElsewhere), telling: true}
 }

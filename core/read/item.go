@@ -2,6 +2,8 @@
 package read
 
 import (
+	"errors"
+
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
@@ -18,4 +20,18 @@ type Item struct {
 	Profiles []*table.Profile
 	// Err says, without the name, why an item of KindRefused was refused and what to do next.
 	Err error
+	// Unrecognised is set on a refused item that is empty or of no format that is read.
+	// It is not set on one that is damaged, unreadable or past a limit.
+	Unrecognised bool
+	// Stray is set on an unrecognised item that nobody would miss in a folder or an archive,
+	// such as a README. One that is named like a profile is not stray, nor is an archive around it.
+	// An archive's stray members get no item.
+	Stray bool
+}
+
+func refusedItem(name string, err error) Item {
+	var other foreign
+	unrecognised := errors.As(err, &other)
+	stray := unrecognised && !other.holdsMissed && !isProfileName(name)
+	return Item{Name: name, Kind: report.KindRefused, Err: err, Unrecognised: unrecognised, Stray: stray}
 }

@@ -23,7 +23,7 @@ func Open(job *platform.Job, file platform.File) ([]Item, error) {
 	o := &opener{job: job, input: file}
 	items := o.open(content{name: file.Name, fileName: file.Name, file: &file, size: file.Size})
 	if err := o.spillPack(); err != nil {
-		items = []Item{{Name: file.Name, Kind: report.KindRefused, Err: err}}
+		items = []Item{refusedItem(file.Name, err)}
 	}
 	if err := job.Context.Err(); err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (o *opener) open(c content) []Item {
 		err = o.fatal
 	}
 	if err != nil {
-		return []Item{{Name: c.name, Kind: report.KindRefused, Err: err}}
+		return []Item{refusedItem(c.name, err)}
 	}
 	return items
 }

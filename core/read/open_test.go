@@ -104,6 +104,40 @@ func TestArchives(t *testing.T) {
 	wantLines(t, listing(openItems(t, "s", must(os.ReadFile("testdata/source.tar.bz2")))), "s archive", "s/work.c source")
 }
 
+func TestWhichRefusalsAreStray(t *testing.T) {
+	readme, empty := entry{"README", []byte("hello")}, entry{"cpu.pprof", nil}
+	for _, c := range []struct {
+		entry
+		unrecognised, stray bool
+	}{
+		{readme, true, true},
+		{entry{"logo.png", noise(100)}, true, true},
+		{entry{"app", elfOf(2, uint16(elf.ET_EXEC), uint16(elf.EM_RISCV), nil)}, true, true},
+		{entry{"._cpu.pprof", []byte("\x00\x05\x16\x07")}, true, true},
+		{entry{"docs.tar", tarOf(readme)}, true, true},
+		{empty, true, false},
+		{entry{"x.PB.gz", gzipped("404 page not found\n")}, true, false},
+		{entry{"perf.data.old", noise(100)}, true, false},
+		{entry{"run.tar", tarOf(readme, empty)}, true, false},
+		{entry{"cut", smallProto()[:30]}, false, false},
+	} {
+		alone := openItems(t, c.name, c.data)[0]
+		if alone.Kind != report.KindRefused || alone.Unrecognised != c.unrecognised || alone.Stray != c.stray {
+			t.Errorf("got %+v", alone)
+		}
+		want := []string{"a archive", "a/good profile"}
+		if !c.stray {
+			want = append(want, "a/"+c.name+" refused")
+		}
+		items := openItems(t, "a", tarOf(entry{"good", smallProto()}, c.entry))
+		wantLines(t, listing(items), want...)
+		if !c.stray && items[2].Unrecognised != c.unrecognised {
+			t.Errorf("in an archive, got %+v", items[2])
+		}
+	}
+	wantRefusal(t, tarOf(readme, empty), `member "cpu.pprof": the file is empty`)
+}
+
 func TestDebianPackage(t *testing.T) {
 	deb := debOf("data.tar.xz", xzOf(tarOf(entry{"./usr/bin/app", program(nil)})))
 	for _, data := range [][]byte{deb, gzipped(deb)} {

@@ -8,11 +8,13 @@ import (
 	"trueflame/core/read/lines"
 )
 
-// foreign refuses a file that is sound, but not for us. In an archive it is passed over.
+// foreign refuses a file that is sound, but not for us.
 type foreign struct {
 	error
 	// telling is set where the file may have been meant for us, so that an archive with nothing better mentions it.
 	telling bool
+	// holdsMissed is set for an archive of which a member is named like a profile.
+	holdsMissed bool
 }
 
 const (
@@ -54,13 +56,13 @@ func refuseByMagic(head []byte, unpacked bool) error {
 	case len(head) == 0:
 		return foreign{error: errors.New("the file is empty. A profiler writes when it is stopped, so check that the program exited normally, and record again")}
 	case lines.HasPrefix(head, "go 1.") && bytes.Contains(head[:min(len(head), traceHeaderSize)], []byte(" trace\x00")):
-		return foreign{errors.New("it is a Go execution trace, not a profile. View it with `go tool trace`, or make a profile of it with `go tool trace -pprof=sched FILE > sched.pprof`"), true}
+		return foreign{error: errors.New("it is a Go execution trace, not a profile. View it with `go tool trace`, or make a profile of it with `go tool trace -pprof=sched FILE > sched.pprof`"), telling: true}
 	case lines.HasPrefix(head, "MZ") && bytes.IndexByte(head[:min(len(head), elfHeaderSize)], 0) >= 0:
-		return foreign{errors.New("it is a PE (Windows) binary, and only ELF binaries are read. " + nameElsewhere), true}
+		return foreign{error: errors.New("it is a PE (Windows) binary, and only ELF binaries are read. " + nameElsewhere), telling: true}
 	}
 	for _, known := range knownByMagic {
 		if lines.HasPrefix(head, known.magic) {
-			return foreign{errors.New(known.message), true}
+			return foreign{error: errors.New(known.message), telling: true}
 		}
 	}
 	return nil

@@ -21,3 +21,21 @@ func isProseName(name string) bool {
 	return slices.Contains([]string{".md", ".rst", ".adoc", ".html", ".htm", ".1", ".3", ".5", ".7", ".8"}, path.Ext(base)) ||
 		slices.ContainsFunc([]string{"readme", "changelog", "news"}, func(start string) bool { return strings.HasPrefix(base, start) })
 }
+
+// The names that profilers, their manuals and curl -O give to profiles.
+var (
+	profileEndings = strings.Fields(".pprof .pb .prof .profile .pgo .heap .heapprofile .cpuprofile .folded .collapsed .perf")
+	profileNames   = strings.Fields("profile heap cpu.out mem.out block.out mutex.out")
+)
+
+// isProfileName tells whether someone would expect a file of this name to open as a profile.
+func isProfileName(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	for _, c := range compressions {
+		base = strings.TrimSuffix(base, c.ending)
+	}
+	if strings.HasPrefix(base, ".") {
+		return false // such as a shell's .profile, or the ._cpu.pprof that macOS packs beside cpu.pprof
+	}
+	return slices.Contains(profileEndings, path.Ext(base)) || slices.Contains(profileNames, base) || strings.Contains(base, "perf.data")
+}
