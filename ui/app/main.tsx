@@ -1,9 +1,4 @@
-import "../../static/base.css";
-import "../../static/controls.css";
-import "../../static/start.css";
-import "../../static/workbench.css";
-import "../../static/flame.css";
-import "../../static/panels.css";
+import "./styles";
 import { render } from "preact";
 import { connect } from "../core/client";
 import { warmUpLabels } from "../flame/labels";

@@ -1,4 +1,3 @@
-import "../../static/share.css";
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { showError } from "../state/errors";
