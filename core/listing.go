@@ -136,8 +136,8 @@ func hostOf(p *namedProfile, id table.LocationID) (*host, error) {
 func (h *host) listing(job *platform.Job) (Listing, error) {
 	p := h.binding.Program
 	l := Listing{Function: symbolize.Demangle(h.Name), Binary: p.Name}
-	if h.Mode == code.Thumb {
-		l.Note = "This is Thumb code, which trueflame cannot disassemble: only addresses and bytes are shown."
+	if !h.Mode.HasText() {
+		l.Note = "This is " + h.Mode.String() + " code, which trueflame cannot disassemble: only addresses and bytes are shown."
 	}
 	var addresses []uint64
 	for i, raw := range p.Instructions(h.Func) {

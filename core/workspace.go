@@ -99,7 +99,7 @@ func newInput(item read.Item) (*input, error) {
 	refusal := item.Err
 	if item.Kind == report.KindBinary {
 		if in.binary, refusal = program.Open(item.File); refusal == nil {
-			in.described.Arch, in.described.BuildID = in.binary.Arch, in.binary.BuildID
+			in.described.Arch, in.described.BuildID = in.binary.Arch.Name, in.binary.BuildID
 		}
 	}
 	if refusal != nil {

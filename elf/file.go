@@ -8,14 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"trueflame/elf/arch"
 	"trueflame/internal/platform"
-)
-
-// Architectures, as GOARCH spells them.
-const (
-	AMD64 = "amd64"
-	ARM64 = "arm64"
-	ARM   = "arm"
 )
 
 // Segment is a PT_LOAD program header.
@@ -32,7 +26,7 @@ func (s *Segment) Contains(addr uint64) bool { return addr-s.Addr < s.MemSize }
 // File is an open ELF file.
 type File struct {
 	Identity
-	Arch     string
+	Arch     *arch.Arch
 	WordSize int
 	Order    binary.ByteOrder
 	Entry    uint64
@@ -64,14 +58,16 @@ func Open(source platform.File) (*File, error) {
 		return nil, err
 	}
 	h := f.headers
-	f.Order, f.Entry, f.Relocatable = h.ByteOrder, h.Entry, h.Type == elf.ET_DYN
+	f.Order = h.ByteOrder
+	f.Entry = h.Entry
+	f.Relocatable = h.Type == elf.ET_DYN
 	f.WordSize = 4
 	if h.Class == elf.ELFCLASS64 {
 		f.WordSize = 8
 	}
-	f.Arch = map[elf.Machine]string{elf.EM_X86_64: AMD64, elf.EM_AARCH64: ARM64, elf.EM_ARM: ARM}[h.Machine]
-	if f.Arch == "" {
-		return nil, fmt.Errorf("it is built for %v; only amd64, arm64 and arm are supported", h.Machine)
+	f.Arch = arch.OfMachine(h.Machine)
+	if f.Arch == nil {
+		return nil, fmt.Errorf("it is built for %v; only %s are supported", h.Machine, arch.Names())
 	}
 	f.readSegments()
 	f.readIdentity()

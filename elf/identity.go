@@ -46,10 +46,7 @@ func (f *File) readIdentity() {
 		case s.Type == elf.SHT_NOTE:
 			f.readNotes(readSmall(s.Open()))
 		case s.Name == ".gnu_debuglink":
-			data := readSmall(s.Open())
-			if name, _, ok := bytes.Cut(data, []byte{0}); ok && len(data) >= len(name)+5 {
-				f.DebugLink, f.DebugLinkCRC = string(name), f.Order.Uint32(data[len(data)-4:])
-			}
+			f.readDebugLink(readSmall(s.Open()))
 		case s.Name == ".gnu_debugaltlink":
 			_, id, _ := bytes.Cut(readSmall(s.Open()), []byte{0})
 			f.AltBuildID = hex.EncodeToString(id)
@@ -65,6 +62,15 @@ func (f *File) readIdentity() {
 	f.Library = f.Relocatable && !f.isPIE()
 }
 
+// readDebugLink reads a file name that ends in NUL, padding, and a CRC of 4 bytes.
+func (f *File) readDebugLink(data []byte) {
+	name, rest, _ := bytes.Cut(data, []byte{0})
+	if len(rest) >= 4 {
+		f.DebugLink = string(name)
+		f.DebugLinkCRC = f.Order.Uint32(rest[len(rest)-4:])
+	}
+}
+
 // readSupplementLink reads DWARF 5's form of the dwz link, which both files carry:
 // a version, a flag for the multifile, a name, and a checksum after its length.
 func (f *File) readSupplementLink(data []byte) {
@@ -73,7 +79,8 @@ func (f *File) readSupplementLink(data []byte) {
 	}
 	_, checksum, _ := bytes.Cut(data[3:], []byte{0})
 	id := hex.EncodeToString(checksum[min(1, len(checksum)):])
-	if data[2] != 0 {
+	isMultifile := data[2] != 0
+	if isMultifile {
 		f.BuildID = id
 	} else {
 		f.AltBuildID = id
@@ -85,19 +92,23 @@ func (f *File) isPIE() bool {
 		return false // libc has an interpreter too
 	}
 	flags, _ := f.headers.DynValue(elf.DT_FLAGS_1)
-	return len(flags) > 0 && flags[0]&uint64(elf.DF_1_PIE) != 0 ||
-		slices.ContainsFunc(f.headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
+	markedPIE := len(flags) > 0 && flags[0]&uint64(elf.DF_1_PIE) != 0
+	hasInterpreter := slices.ContainsFunc(f.headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
+	return markedPIE || hasInterpreter
 }
 
+// readNotes reads notes, each of which is two sizes and a type of 4 bytes each, a name and a description.
 func (f *File) readNotes(data []byte) {
 	padded := func(n uint64) uint64 { return (n + 3) &^ 3 }
 	for len(data) >= 12 {
 		nameSize, descSize := uint64(f.Order.Uint32(data)), uint64(f.Order.Uint32(data[4:]))
-		kind, descAt := f.Order.Uint32(data[8:]), 12+padded(nameSize)
+		kind := f.Order.Uint32(data[8:])
+		descAt := 12 + padded(nameSize)
 		if descAt+descSize > uint64(len(data)) {
 			return
 		}
-		name, desc := string(bytes.TrimRight(data[12:12+nameSize], "\x00")), data[descAt:descAt+descSize]
+		name := string(bytes.TrimRight(data[12:12+nameSize], "\x00"))
+		desc := data[descAt : descAt+descSize]
 		switch {
 		case name == "GNU" && kind == noteGNUBuildID:
 			f.BuildID = hex.EncodeToString(desc)
@@ -111,7 +122,8 @@ func (f *File) readNotes(data []byte) {
 // Checksum returns the CRC that a .gnu_debuglink to this file would hold. It reads the whole file.
 func (f *File) Checksum(job *platform.Job) (uint32, error) {
 	if f.checksum == nil {
-		sum, chunk := crc32.NewIEEE(), make([]byte, readChunk)
+		sum := crc32.NewIEEE()
+		chunk := make([]byte, readChunk)
 		for off := int64(0); off < f.source.Size; off += readChunk {
 			if err := job.Step("Checking "+f.source.Name, off, f.source.Size); err != nil {
 				return 0, err

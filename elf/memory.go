@@ -74,24 +74,25 @@ func (f *File) ReadRelocated(job *platform.Job, addr, n uint64) ([]byte, error) 
 	data := f.Read(addr, n)
 	first, _ := slices.BinarySearchFunc(f.relative, addr, func(r relocation, a uint64) int { return cmp.Compare(r.addr, a) })
 	for i, r := range f.relative[first:] {
-		if at := r.addr - addr; at >= uint64(len(data)) || uint64(len(data))-at < 8 {
+		at := r.addr - addr
+		if at >= uint64(len(data)) || uint64(len(data))-at < 8 {
 			break
 		}
 		if i == 0 {
-			data = slices.Clone(data)
+			data = slices.Clone(data) // Read's bytes are shared
 		}
-		f.Order.PutUint64(data[r.addr-addr:], r.value)
+		f.Order.PutUint64(data[at:], r.value)
 	}
 	return data, nil
 }
 
 func (f *File) readRelative(job *platform.Job) error {
-	if f.relative != nil || !f.Relocatable || f.WordSize != 8 { // arm keeps its addends in place
+	if f.relative != nil || !f.Relocatable || f.Arch.RelativeRelocation == 0 {
 		return nil
 	}
 	found := []relocation{}
 	err := f.eachRelocation(job, func(addr uint64, kind, _ uint32, addend uint64) {
-		if f.Arch == AMD64 && kind == uint32(elf.R_X86_64_RELATIVE) || f.Arch == ARM64 && kind == uint32(elf.R_AARCH64_RELATIVE) {
+		if kind == f.Arch.RelativeRelocation {
 			found = append(found, relocation{addr, addend})
 		}
 	})
@@ -106,19 +107,23 @@ func (f *File) readRelative(job *platform.Job) error {
 // eachRelocation visits the relocations that the loader applies.
 func (f *File) eachRelocation(job *platform.Job, visit func(addr uint64, kind, symbol uint32, addend uint64)) error {
 	for _, s := range f.headers.Sections {
-		if s.Flags&elf.SHF_ALLOC == 0 || s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL {
+		holdsRelocations := s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL
+		if !holdsRelocations || s.Flags&elf.SHF_ALLOC == 0 {
 			continue
 		}
 		contents, err := f.readSections(job, s)
 		if err != nil {
 			return err
 		}
-		word, size := f.WordSize, 2*f.WordSize
+		// An entry is a word for the address, one for the type and symbol and, in RELA, one for the addend.
+		word := f.WordSize
+		size := 2 * word
 		if s.Type == elf.SHT_RELA {
 			size += word
 		}
 		for data := contents[0]; len(data) >= size; data = data[size:] {
-			info, addend := f.Word(data[word:]), uint64(0)
+			info := f.Word(data[word:])
+			var addend uint64
 			if s.Type == elf.SHT_RELA {
 				addend = f.Word(data[2*word:])
 			}

@@ -60,11 +60,13 @@ func (f *File) Sections(job *platform.Job, names ...string) ([][]byte, error) {
 
 type sectionStream struct {
 	io.ReadCloser
+	// size is that of the content, stored what it takes up in the file.
 	size, stored int64
 }
 
 func (f *File) readSections(job *platform.Job, sections ...*elf.Section) ([][]byte, error) {
-	streams, total := make([]sectionStream, len(sections)), int64(0)
+	streams := make([]sectionStream, len(sections))
+	var total int64
 	for i, s := range sections {
 		if s == nil {
 			continue
@@ -75,9 +77,11 @@ func (f *File) readSections(job *platform.Job, sections ...*elf.Section) ([][]by
 			continue
 		}
 		defer func() { _ = stream.Close() }()
-		streams[i], total = stream, total+stream.size
+		streams[i] = stream
+		total += stream.size
 	}
-	contents, done := make([][]byte, len(sections)), int64(0)
+	contents := make([][]byte, len(sections))
+	var done int64
 	for i, stream := range streams {
 		if stream.ReadCloser == nil {
 			continue
@@ -86,7 +90,8 @@ func (f *File) readSections(job *platform.Job, sections ...*elf.Section) ([][]by
 		if err != nil && job.Context.Err() == nil {
 			f.Damaged(fmt.Errorf("its section %s cannot be read: %w", sections[i].Name, err))
 		}
-		contents[i], done = data, done+stream.size
+		contents[i] = data
+		done += stream.size
 	}
 	return contents, job.Context.Err()
 }
@@ -96,14 +101,16 @@ func (f *File) openSection(job *platform.Job, s *elf.Section) (sectionStream, er
 		return sectionStream{}, errors.New("it lies past the end of the file")
 	}
 	offset, stored := int64(s.Offset), int64(s.FileSize)
-	size, zlibAt := s.Size, int64(0)
+	size := s.Size
+	var zlibAt int64 // where in the section a zlib stream starts; 0 if there is none
 	var header [12]byte
 	if _, err := f.source.Section(offset, stored).ReadAt(header[:], 0); err == nil {
 		switch {
 		case s.Flags&elf.SHF_COMPRESSED != 0 && elf.CompressionType(f.Order.Uint32(header[:])) == elf.COMPRESS_ZLIB:
 			zlibAt = int64(3 * f.WordSize) // the size of Elf_Chdr
 		case strings.HasPrefix(s.Name, ".zdebug") && string(header[:4]) == "ZLIB":
-			size, zlibAt = binary.BigEndian.Uint64(header[4:]), 12
+			size = binary.BigEndian.Uint64(header[4:])
+			zlibAt = int64(len(header))
 		}
 	}
 	if size > MaxSectionSize {
@@ -119,7 +126,8 @@ func (f *File) openSection(job *platform.Job, s *elf.Section) (sectionStream, er
 
 func (s sectionStream) readAll(step func(done int64) error) ([]byte, error) {
 	data := make([]byte, 0, min(s.size, s.stored*plausibleRatio))
-	for done := int64(0); done < s.size; done = int64(len(data)) {
+	for int64(len(data)) < s.size {
+		done := int64(len(data))
 		if err := step(done); err != nil {
 			return nil, err
 		}

@@ -5,18 +5,28 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"trueflame/elf/code"
 )
 
 // Symbol is a function in a symbol table.
 type Symbol struct {
 	Start, End uint64
-	// Thumb is set for Thumb code. Start has the Thumb bit cleared.
-	Thumb bool
+	// Mode is the instruction set of its code.
+	Mode code.Mode
 	// name runs on to the end of the string table; most are never looked at.
 	name []byte
-	// rank orders aliases: global before weak before local.
-	rank uint8
+	rank aliasRank
 }
+
+// aliasRank orders the names of one function, best first.
+type aliasRank uint8
+
+const (
+	rankGlobal aliasRank = iota
+	rankWeak
+	rankLocal
+)
 
 // Name returns the raw symbol.
 func (s *Symbol) Name() string { return string(s.rawName()) }
@@ -26,7 +36,14 @@ func (s *Symbol) rawName() []byte {
 	return name
 }
 
-// SymbolTable finds functions by address.
+// SymbolTable finds functions by address. Symbols may nest, so the one that starts
+// last before an address need not cover it, while an earlier one does:
+//
+//	symbols  outer 0x10-0x90   inner 0x20-0x30   next 0xa0-0xb0
+//	reach    0x90              0x90              0xb0
+//
+// A search for 0x40 starts at inner and walks back to outer. One for 0x95
+// ends at once, since reach shows that nothing up to inner extends that far.
 type SymbolTable struct {
 	// symbols are ordered by Start, the best alias last.
 	symbols []Symbol
@@ -55,9 +72,15 @@ func (t *SymbolTable) index() {
 func compareAliases(a, b *Symbol) int {
 	underscores := func(name []byte) int { return len(name) - len(bytes.TrimLeft(name, "_")) }
 	x, y := a.rawName(), b.rawName()
+	onlyOneIsLocal := (a.rank == rankLocal) != (b.rank == rankLocal)
+	if onlyOneIsLocal {
+		return cmp.Compare(a.rank, b.rank)
+	}
 	return cmp.Or(
-		cmp.Compare(min(a.rank, 2)/2, min(b.rank, 2)/2), cmp.Compare(underscores(x), underscores(y)),
-		cmp.Compare(a.rank, b.rank), cmp.Compare(len(x), len(y)), bytes.Compare(x, y),
+		cmp.Compare(underscores(x), underscores(y)),
+		cmp.Compare(a.rank, b.rank),
+		cmp.Compare(len(x), len(y)),
+		bytes.Compare(x, y),
 	)
 }
 
@@ -79,7 +102,8 @@ func (t *SymbolTable) InPadding(addr uint64) bool {
 	if next == 0 || next == len(t.symbols) || t.reach[next-1] > addr {
 		return false
 	}
-	return t.symbols[next].Start%alignment == 0 && t.symbols[next].Start-t.reach[next-1] < alignment
+	gapStart, gapEnd := t.reach[next-1], t.symbols[next].Start
+	return gapEnd%alignment == 0 && gapEnd-gapStart < alignment
 }
 
 // Aliases returns every name of the function at an address.
@@ -99,6 +123,7 @@ func (t *SymbolTable) Marker(name string) (uint64, bool) {
 	return addr, ok
 }
 
+// after returns the index of the first symbol that starts above an address.
 func (t *SymbolTable) after(addr uint64) int {
 	return sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].Start > addr })
 }

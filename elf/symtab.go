@@ -30,7 +30,8 @@ func (f *File) Symbols(job *platform.Job) (*SymbolTable, error) {
 		return nil, err
 	}
 	if full.count() == 0 {
-		if full, err = f.readMiniDebugInfo(job); err != nil {
+		full, err = f.readMiniDebugInfo(job)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -101,17 +102,23 @@ func (r rawSymtab) count() int {
 	if r.file == nil {
 		return 0
 	}
-	return len(r.entries) / (8 + 2*r.file.WordSize)
+	return len(r.entries) / r.entrySize()
 }
+
+func (r rawSymtab) entrySize() int { return 8 + 2*r.file.WordSize }
 
 func (r rawSymtab) at(i int) rawSymbol {
 	f := r.file
-	e := r.entries[i*(8+2*f.WordSize):]
+	e := r.entries[i*r.entrySize():]
 	s := rawSymbol{name: r.strings[min(int(f.Order.Uint32(e)), len(r.strings)):]}
-	if f.WordSize == 4 {
-		s.value, s.size, s.info, s.section = f.Word(e[4:]), f.Word(e[8:]), e[12], int(f.Order.Uint16(e[14:]))
+	if f.WordSize == 4 { // Elf32_Sym and Elf64_Sym order their fields differently
+		s.value, s.size = f.Word(e[4:]), f.Word(e[8:])
+		s.info = e[12]
+		s.section = int(f.Order.Uint16(e[14:]))
 	} else {
-		s.value, s.size, s.info, s.section = f.Word(e[8:]), f.Word(e[16:]), e[4], int(f.Order.Uint16(e[6:]))
+		s.info = e[4]
+		s.section = int(f.Order.Uint16(e[6:]))
+		s.value, s.size = f.Word(e[8:]), f.Word(e[16:])
 	}
 	return s
 }
@@ -121,25 +128,31 @@ func (r rawSymtab) at(i int) rawSymbol {
 func (t *SymbolTable) add(table rawSymtab) (unsized []Symbol) {
 	hasLocals := false
 	for i := range table.count() {
-		raw, sections := table.at(i), table.file.headers.Sections
-		if raw.section >= len(sections) || sections[raw.section].Flags&elf.SHF_EXECINSTR == 0 ||
-			len(raw.name) == 0 || raw.name[0] == 0 || raw.name[0] == '$' { // $a, $t, $d and $x only mark the kind of code
+		raw := table.at(i)
+		sections, architecture := table.file.headers.Sections, table.file.Arch
+		inCode := raw.section < len(sections) && sections[raw.section].Flags&elf.SHF_EXECINSTR != 0
+		// $a, $t, $d and $x are no names: they mark the kind of code that follows.
+		isNamed := len(raw.name) > 0 && raw.name[0] != 0 && raw.name[0] != '$'
+		if !inCode || !isNamed {
 			continue
 		}
-		s := Symbol{Start: raw.value, name: raw.name, rank: aliasRank(raw.info)}
-		kind, local := elf.ST_TYPE(raw.info), elf.ST_BIND(raw.info) == elf.STB_LOCAL
+		s := Symbol{Start: raw.value, Mode: architecture.Modes[0], name: raw.name, rank: rankOf(raw.info)}
+		kind := elf.ST_TYPE(raw.info)
 		isFunction := kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC
-		if isFunction && table.file.Arch == ARM {
-			s.Start, s.Thumb = s.Start&^1, s.Start&1 != 0
+		isLabel := kind == elf.STT_NOTYPE
+		isLocal := elf.ST_BIND(raw.info) == elf.STB_LOCAL
+		if isFunction && s.Start&architecture.ModeBit != 0 {
+			s.Start &^= architecture.ModeBit
+			s.Mode = architecture.Modes[1]
 		}
-		hasLocals = hasLocals || isFunction && local
+		hasLocals = hasLocals || isFunction && isLocal
 		switch {
-		case raw.size > 0 && (isFunction || kind == elf.STT_NOTYPE):
+		case raw.size > 0 && (isFunction || isLabel):
 			s.End = s.Start + raw.size
 			t.symbols = append(t.symbols, s)
 		case raw.size == 0 && slices.Contains([]string{"_text", "_stext"}, s.Name()):
 			t.markers[s.Name()] = s.Start
-		case isFunction || kind == elf.STT_NOTYPE && !local && !isBoundary(s.rawName()):
+		case isFunction, isLabel && !isLocal && !isBoundary(s.rawName()):
 			s.End = sections[raw.section].Addr + sections[raw.section].Size
 			unsized = append(unsized, s)
 		}
@@ -153,14 +166,14 @@ func (t *SymbolTable) add(table rawSymtab) (unsized []Symbol) {
 // isBoundary recognises linker-made labels such as __start_foo and _etext.
 func isBoundary(name []byte) bool { return name[0] == '_' && string(name) != "_start" }
 
-func aliasRank(info uint8) uint8 {
+func rankOf(info uint8) aliasRank {
 	switch elf.ST_BIND(info) {
 	case elf.STB_GLOBAL:
-		return 0
+		return rankGlobal
 	case elf.STB_WEAK:
-		return 1
+		return rankWeak
 	default:
-		return 2
+		return rankLocal
 	}
 }
 

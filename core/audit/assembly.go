@@ -2,8 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
@@ -12,11 +10,8 @@ import (
 	"trueflame/internal/platform"
 )
 
-const (
-	unwindAdvice = "Declare the frame size in TEXT, as in TEXT ·f(SB), NOSPLIT, $96-24, and stop writing SP: " +
-		"the assembler then moves SP itself and records it. Keep saved registers in that frame."
-	reservedAdvice = "Leave R28 and R18 alone, even if you restore them: a signal can arrive in between. R0 to R17 and R19 to R26 are free."
-)
+const unwindAdvice = "Declare the frame size in TEXT, as in TEXT ·f(SB), NOSPLIT, $96-24, and stop writing SP: " +
+	"the assembler then moves SP itself and records it. Keep saved registers in that frame."
 
 // Binary audits all of a Go binary's assembly, with no profile.
 func Binary(job *platform.Job, binary *program.Binary) ([]report.Finding, error) {
@@ -58,12 +53,11 @@ func faultsOf(p *program.Program, f program.Func) []report.Finding {
 		}
 		add(report.UnwindMismatch, *result.Unrecorded, does+", and the unwind table does not record it. "+why, unwindAdvice)
 	}
-	for _, register := range slices.Sorted(maps.Keys(result.Reserved)) {
-		does := "writes R18, which the platform reserves."
-		if register == program.GoroutineRegister {
-			does = "writes R28, which holds the current goroutine. A profiling signal at that moment crashes the program."
+	for _, register := range p.Arch.ReservedByGo {
+		if fault, written := result.Reserved[register.Number]; written {
+			does := fmt.Sprintf("writes R%d, which %s", register.Number, register.Purpose)
+			add(report.ReservedRegister, fault, does, p.Arch.ReservedAdvice)
 		}
-		add(report.ReservedRegister, result.Reserved[register], does, reservedAdvice)
 	}
 	return findings
 }

@@ -36,7 +36,12 @@ func (a *auditor) legitimate(root table.LocationID) bool {
 		return false
 	}
 	f, ok := b.FuncOf(root)
-	return ok && (f.Contains(b.Program.Entry&^1) || f.Contains(b.Program.Entry) || f.Go != nil && f.Go.StopsUnwinding() && strings.HasPrefix(f.Name, "runtime."))
+	if !ok {
+		return false
+	}
+	isEntryPoint := f.Contains(b.Program.Entry &^ b.Program.Arch.ModeBit)
+	runtimeStopsHere := f.Go != nil && f.Go.StopsUnwinding() && strings.HasPrefix(f.Name, "runtime.")
+	return isEntryPoint || runtimeStopsHere
 }
 
 // isClock recognises Go's clock functions. They call the vDSO on another stack,

@@ -63,8 +63,9 @@ func (b *Binding) Link(id table.LocationID) uint64 {
 // Return returns the return address that a caller's location stands for.
 func (b *Binding) Return(id table.LocationID) uint64 {
 	ret := b.Link(id) + b.ReturnOffset
-	if b.Program.Arch == elf.ARM && !b.Program.IsGo(ret-1) {
-		ret &^= 1 // the Thumb bit
+	modeBit := b.Program.Arch.ModeBit
+	if ret&modeBit != 0 && !b.Program.IsGo(ret-1) { // Go has only one instruction set
+		ret &^= modeBit
 	}
 	return ret
 }

@@ -8,7 +8,6 @@ import (
 	"trueflame/core/report"
 	"trueflame/core/symbolize"
 	"trueflame/core/table"
-	"trueflame/elf"
 )
 
 // checkCallSites checks that each caller address follows a call instruction.
@@ -110,7 +109,7 @@ func (t *trial) chooseReturnOffset(callers []table.LocationID) {
 	var offsets []uint64
 	switch t.matcher.Profile.Producer.CallerOffset {
 	case table.UpToOneInstruction:
-		offsets = map[string][]uint64{elf.AMD64: {0}, elf.ARM64: {0, 4}, elf.ARM: {0, 4, 2}}[t.binary.Arch]
+		offsets = t.binary.Arch.ReturnOffsets
 	case table.OneOrTwoBytes:
 		offsets = []uint64{2}
 	default:

@@ -45,18 +45,21 @@ type layout struct {
 
 // layoutsFor returns the ways in which a mapping could hold one of a file's executable segments.
 func layoutsFor(file *elf.File, p *table.Profile, m *table.Mapping) []layout {
-	pages := []uint64{smallPage}
-	for _, page := range []uint64{16 << 10, 64 << 10} {
-		if file.Arch != elf.AMD64 && (m.Start|m.Limit|m.Offset)%page == 0 {
-			pages = append(pages, page)
-		}
-	}
 	var layouts []layout
-	for _, page := range pages {
+	for _, page := range file.Arch.PageSizes {
+		isAligned := (m.Start|m.Limit|m.Offset)%page == 0
+		if page > smallPage && !isAligned {
+			continue
+		}
 		for _, s := range file.Segments {
+			if !s.Executable {
+				continue
+			}
 			l := layout{file: file, profile: p, mapping: m, segment: s, page: page}
-			for _, l.bias = range l.biases() {
-				if s.Executable && (file.Relocatable || l.bias == 0) && l.pages(s).overlaps(l.mapped()) {
+			for _, bias := range l.biases() {
+				l.bias = bias
+				canBeLoadedThere := file.Relocatable || bias == 0
+				if canBeLoadedThere && l.pages(s).overlaps(l.mapped()) {
 					layouts = append(layouts, l)
 				}
 			}

@@ -5,16 +5,8 @@ import (
 	"sort"
 
 	"trueflame/core/table"
+	"trueflame/elf/arch"
 )
-
-// fixedPages are at the same address in every process, so they need not be in the maps.
-var fixedPages = []table.Mapping{
-	{Start: 0xffffffffff600000, Limit: 0xffffffffff601000, Path: "[vsyscall]"},
-	{Start: 0xffff0000, Limit: 0xffff1000, Path: "[vectors]"},
-}
-
-// addressSizes are the widths of user addresses that arm64 kernels are built with, widest first.
-var addressSizes = []uint{48, 47, 42, 39, 36}
 
 // locate returns the profile with each stray address in the mapping that holds it.
 // Where there are no mappings, all addresses get one that is unbounded.
@@ -40,10 +32,9 @@ func locate(raw *table.Profile) *table.Profile {
 		}
 		pc := p.Locations.PC(id)
 		found := ranges.find(pc)
-		for _, page := range fixedPages {
-			if found == table.NoMapping && page.Contains(pc) {
-				found = mappingLike(p, page)
-			}
+		// A fixed page is the same in every process, so the maps need not list it.
+		if page := arch.FixedPageAt(pc); page != nil && found == table.NoMapping {
+			found = mappingLike(p, table.Mapping{Start: page.Start, Limit: page.Limit, Path: page.Path})
 		}
 		if found == table.NoMapping && len(raw.Mappings) == 0 && pc != ^uint64(0) {
 			found = mappingLike(p, table.Mapping{})
@@ -90,30 +81,49 @@ func (r ranges) find(pc uint64) table.MappingID {
 	return r.byStart[i]
 }
 
+// kernelBit tells a kernel's address from a user's. Pointer authentication leaves it alone.
+const kernelBit = 1 << 55
+
 // tagBits finds the bits that pointer authentication has filled: those from the
-// address size up, but for bit 55. Profiles do not record that size, so it is
-// the widest that brings the most addresses into a mapping.
+// address size up. With addresses of 48 bits, 0x002daaaab7c01234 stands for 0xaaaab7c01234.
+// Profiles do not record that size, so it is the widest that brings the most addresses into a mapping.
 func tagBits(p *table.Profile, r ranges, strays []table.LocationID) uint64 {
-	if seen := architecturesOf(p); len(seen) > 0 && seen["arm64"] == "" {
-		return 0
-	}
-	highest := uint64(0)
+	var highestMapped uint64
 	for _, id := range r.byStart {
-		if limit := p.Mappings[id].Limit; limit>>55 == 0 {
-			highest = max(highest, limit-1)
+		if limit := p.Mappings[id].Limit; limit < kernelBit {
+			highestMapped = max(highestMapped, limit-1)
 		}
 	}
-	best, bestCount := uint64(0), 0
-	for _, size := range addressSizes {
-		bits, count := ^uint64(0)<<size, 0
+	var best uint64
+	bestCount := 0
+	for _, size := range possibleAddressSizes(p) {
+		bits := ^uint64(0) << size
+		if highestMapped&bits != 0 {
+			continue
+		}
+		count := 0
 		for _, id := range strays {
-			if pc := p.Locations.Address[id]; pc&bits != 0 && pc&(1<<55) == 0 && r.find(pc&^bits) != table.NoMapping {
+			pc := p.Locations.Address[id]
+			isTagged := pc&bits != 0 && pc&kernelBit == 0
+			if isTagged && r.find(pc&^bits) != table.NoMapping {
 				count++
 			}
 		}
-		if count > bestCount && highest&bits == 0 {
+		if count > bestCount {
 			best, bestCount = bits, count
 		}
 	}
 	return best
+}
+
+// possibleAddressSizes returns those of the architectures that a profile shows, or of all if it shows none.
+func possibleAddressSizes(p *table.Profile) []uint {
+	seen := architecturesOf(p)
+	var sizes []uint
+	for _, a := range arch.All {
+		if len(seen) == 0 || seen[a] != "" {
+			sizes = append(sizes, a.AddressSizes...)
+		}
+	}
+	return sizes
 }

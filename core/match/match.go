@@ -21,7 +21,7 @@ type Matcher struct {
 	// Graph is nil until there is a file to try.
 	Graph *calls.Graph
 
-	architectures map[string]string
+	architectures sightings
 	trials        map[pair]*trial
 	joined        map[*Module]*calls.Binding
 }

@@ -1,37 +1,29 @@
 package symbolize
 
-import "trueflame/core/table"
+import (
+	"math"
 
-// fixedEntry names the code that Linux puts at the same address in every process.
-// Only the three entries of [vsyscall] have a name: old kernels kept other code
-// behind them. The arm helpers each fill their slot.
+	"trueflame/core/table"
+	"trueflame/elf/arch"
+)
+
+// fixedEntry names the code that Linux puts at the same address in every process, or returns "".
 func fixedEntry(p *table.Profile, address uint64, mapping table.MappingID) string {
-	if address < 0xffff0f60 {
+	page := arch.FixedPageAt(address)
+	if page == nil {
 		return ""
 	}
-	switch address {
-	case 0xffffffffff600000:
-		return "gettimeofday@vsyscall"
-	case 0xffffffffff600400:
-		return "time@vsyscall"
-	case 0xffffffffff600800:
-		return "getcpu@vsyscall"
-	}
-	if address >= 0xffff0ffc || mapping == table.NoMapping {
+	// The fixed page of a 32-bit architecture lies where a 64-bit process may map anything.
+	if address <= math.MaxUint32 && !mapsPage(p, mapping, page) {
 		return ""
 	}
-	// qemu and some kernels leave the page nameless.
-	if m := &p.Mappings[mapping]; m.Start != 0xffff0000 || m.Path != "[vectors]" && m.Path != "" {
-		return ""
+	return page.NameAt(address)
+}
+
+func mapsPage(p *table.Profile, id table.MappingID, page *arch.FixedPage) bool {
+	if id == table.NoMapping {
+		return false
 	}
-	switch {
-	case address >= 0xffff0fe0:
-		return "__kuser_get_tls"
-	case address >= 0xffff0fc0:
-		return "__kuser_cmpxchg"
-	case address >= 0xffff0fa0:
-		return "__kuser_memory_barrier"
-	default:
-		return "__kuser_cmpxchg64"
-	}
+	m := &p.Mappings[id]
+	return m.Start == page.Start && (m.Path == page.Path || m.Path == "") // qemu and some kernels leave it nameless
 }

@@ -16,14 +16,18 @@ func missingFromX86asm(code []byte) (name string, length int) {
 		return "vzeroupper", 3
 	case bytes.HasPrefix(code, []byte{0xc5, 0xfc, 0x77}):
 		return "vzeroall", 3
-	case len(code) > 5 && code[1]>>4 == 4 && bytes.HasPrefix(code[2:], []byte{0x0f, 0x38, 0xf6}) && (code[0] == 0x66 || code[0] == 0xf3):
-		if name = "adcx"; code[0] == 0xf3 {
-			name = "adox"
-		}
-		return name, min(5+operandLength(code[5:]), len(code))
+	case isAddWithCarry(code, 0x66):
+		return "adcx", min(5+operandLength(code[5:]), len(code))
+	case isAddWithCarry(code, 0xf3):
+		return "adox", min(5+operandLength(code[5:]), len(code))
 	default:
 		return "", 0
 	}
+}
+
+// isAddWithCarry matches a prefix, a REX byte, the opcode that ADCX and ADOX share, and an operand.
+func isAddWithCarry(code []byte, prefix byte) bool {
+	return len(code) > 5 && code[0] == prefix && code[1]>>4 == 4 && bytes.HasPrefix(code[2:], []byte{0x0f, 0x38, 0xf6})
 }
 
 // decodeX86 also fails where x86asm returns an unknown instruction as its first prefix alone, without an error.
@@ -65,23 +69,54 @@ func decodeAMD64(addr uint64, code []byte) Instruction {
 	return i
 }
 
+// A direct call is this opcode and a displacement of 4 bytes.
+const (
+	opDirectCall     = 0xe8
+	directCallLength = 5
+)
+
+func directCallTarget(site uint64, call []byte) uint64 {
+	return site + directCallLength + uint64(int32(word(call[1:])))
+}
+
 func callsBeforeAMD64(ret uint64, before []byte) []Instruction {
 	var calls []Instruction
 	n := len(before)
-	if n >= 5 && before[n-5] == 0xe8 {
-		calls = append(calls, Instruction{Addr: ret - 5, Len: 5, Flow: Call, Target: ret + uint64(int32(word(before[n-4:])))})
+	if n >= directCallLength && before[n-directCallLength] == opDirectCall {
+		site := ret - directCallLength
+		target := directCallTarget(site, before[n-directCallLength:])
+		calls = append(calls, Instruction{Addr: site, Len: directCallLength, Flow: Call, Target: target})
 	}
 	for length := 2; length <= min(n, 7); length++ {
-		if call := before[n-length:]; call[0] == 0xff && call[1]>>3&7 == 2 && 1+operandLength(call[1:]) == length {
+		call := before[n-length:]
+		isIndirectCall := call[0] == 0xff && call[1]>>3&7 == 2 // "FF /2" in Intel's notation
+		if isIndirectCall && 1+operandLength(call[1:]) == length {
 			calls = append(calls, Instruction{Addr: ret - uint64(length), Len: length, Flow: Call, Indirect: true})
 		}
 	}
 	return calls
 }
 
+func eachDirectCallAMD64(addr uint64, code []byte, visit func(site, target uint64)) {
+	for at := 0; ; at++ {
+		skipped := bytes.IndexByte(code[at:], opDirectCall)
+		at += skipped
+		if skipped < 0 || at+directCallLength > len(code) {
+			return
+		}
+		site := addr + uint64(at)
+		visit(site, directCallTarget(site, code[at:]))
+	}
+}
+
+func setsFramePointerAMD64(code []byte) bool {
+	return bytes.Contains(code, []byte{0x48, 0x89, 0xe5}) // MOV %RSP, %RBP
+}
+
 // operandLength returns the length of a ModRM byte with its SIB byte and displacement.
 func operandLength(operand []byte) int {
-	mod, base, length := operand[0]>>6, operand[0]&7, 1
+	mod, base := operand[0]>>6, operand[0]&7
+	length := 1
 	if mod != 3 && base == 4 {
 		length++
 		if len(operand) > 1 {

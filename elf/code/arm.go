@@ -14,7 +14,8 @@ func armDestination(w uint32) (register uint32, ok bool) {
 	return w >> 12 & 15, (isData || isLoad) && w>>28 != 15
 }
 
-func decodeARM(addr uint64, w uint32) Instruction {
+func decodeARM(addr uint64, code []byte) Instruction {
+	w := word(code)
 	i := Instruction{Addr: addr, Len: 4}
 	condition, base := w>>28, w>>16&15
 	destination, writes := armDestination(w)
@@ -27,7 +28,7 @@ func decodeARM(addr uint64, w uint32) Instruction {
 		if condition == 15 || w>>24&1 == 1 {
 			i.Flow = Call
 		}
-	case condition == 15:
+	case condition == 15: // no other instruction without a condition branches
 	case w&0x0ffffff0 == 0x012fff30: // BLX register
 		i.Flow, i.Indirect = Call, true
 	case w&0x0fffffff == 0x012fff1e, w&0x0fffffff == 0x01a0f00e, w&0x0fffffff == 0x028ef000, // BX LR; MOV PC, LR; ADD PC, LR, #0
@@ -43,21 +44,32 @@ func decodeARM(addr uint64, w uint32) Instruction {
 	return i
 }
 
+func callsBeforeARM(ret uint64, before []byte) []Instruction {
+	calls := appendCall(nil, decodeARM, ret, before, 4)
+	if len(before) >= 8 && linksByHand(ret, before[len(before)-8:]) {
+		calls = append(calls, Instruction{Addr: ret - 4, Len: 4, Flow: Call, Indirect: true})
+	}
+	return calls
+}
+
 // linksByHand recognises the call of cores without BLX: "mov lr, pc", then a jump.
 func linksByHand(ret uint64, pair []byte) bool {
 	link := word(pair) & 0x0fffffff
-	return (link == 0x01a0e00f || link == 0x028fe000) && decodeARM(ret-4, word(pair[4:])).Flow == Jump
+	return (link == 0x01a0e00f || link == 0x028fe000) && decodeARM(ret-4, pair[4:]).Flow == Jump
 }
 
-func stackWriteARM(w uint32) StackWrite {
+func stackWriteARM(code []byte) StackWrite {
+	w := word(code)
 	if w>>28 == 15 {
 		return StackWrite{Writes: w&0xff1f0000 == 0xf40d0000 && w&15 != armPC} // NEON's VLDn and VSTn, post-indexed
 	}
-	updatesSP, downward := w>>16&15 == armSP && w>>21&1 == 1, int64(1)
-	if w>>23&1 == 1 {
+	baseIsSP := w>>16&15 == armSP
+	updatesSP := baseIsSP && w>>21&1 == 1   // the W bit
+	postIndexed := baseIsSP && w>>24&1 == 0 // the P bit
+	downward := int64(1)
+	if w>>23&1 == 1 { // the U bit
 		downward = -1
 	}
-	postIndexed := w>>16&15 == armSP && w>>24&1 == 0
 	destination, writes := armDestination(w)
 	switch class := w >> 25 & 7; {
 	case class == 0b100 && updatesSP: // PUSH, POP

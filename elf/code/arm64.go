@@ -6,7 +6,8 @@ import (
 	"golang.org/x/arch/arm64/arm64asm"
 )
 
-func decodeARM64(addr uint64, w uint32) Instruction {
+func decodeARM64(addr uint64, code []byte) Instruction {
+	w := word(code)
 	i := Instruction{Addr: addr, Len: 4}
 	branch := func(flow Flow, conditional bool, words int64) {
 		i.Flow, i.Conditional, i.Target = flow, conditional, addr+uint64(4*words)
@@ -32,6 +33,19 @@ func decodeARM64(addr uint64, w uint32) Instruction {
 	return i
 }
 
+func callsBeforeARM64(ret uint64, before []byte) []Instruction {
+	return appendCall(nil, decodeARM64, ret, before, 4)
+}
+
+func setsFramePointerARM64(code []byte) bool {
+	for at := 0; at+4 <= len(code); at += 4 {
+		if word(code[at:])&0xffc003ff == 0x910003fd { // ADD X29, SP, #n
+			return true
+		}
+	}
+	return false
+}
+
 const spNumber = 31
 
 // writeBack returns the base register that a load or store updates, and by how much if that is a constant.
@@ -52,7 +66,8 @@ func writeBack(w uint32) (base uint32, by int64, constant, ok bool) {
 	return 0, 0, false, false
 }
 
-func stackWriteARM64(w uint32) StackWrite {
+func stackWriteARM64(code []byte) StackWrite {
+	w := word(code)
 	if base, by, constant, ok := writeBack(w); ok && base == spNumber {
 		return StackWrite{Writes: true, Constant: constant, Grows: -by}
 	}
@@ -75,8 +90,8 @@ func stackWriteARM64(w uint32) StackWrite {
 	return StackWrite{}
 }
 
-// WritesRegister tells whether an arm64 instruction writes general register n, of 0 to 30.
-func WritesRegister(code []byte, n uint32) bool {
+// writesRegisterARM64 takes a register from 0 to 30.
+func writesRegisterARM64(code []byte, n uint32) bool {
 	w := word(code)
 	if base, _, _, ok := writeBack(w); ok && base == n {
 		return true

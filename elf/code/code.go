@@ -7,17 +7,6 @@ package code
 
 import "encoding/binary"
 
-// Mode is an instruction set.
-type Mode uint8
-
-// The instruction sets.
-const (
-	AMD64 Mode = iota
-	ARM64
-	ARM
-	Thumb
-)
-
 // Flow says where control goes after an instruction.
 type Flow uint8
 
@@ -52,50 +41,26 @@ func (i Instruction) End() uint64 { return i.Addr + uint64(i.Len) }
 // GoesOn tells whether the following instruction can run after this one.
 func (i Instruction) GoesOn() bool { return i.Flow == Next || i.Flow == Call || i.Conditional }
 
-// Decode reads the instruction at the start of code, which is not empty and lies at addr.
-func Decode(mode Mode, addr uint64, code []byte) Instruction {
-	switch {
-	case mode == AMD64:
-		return decodeAMD64(addr, code)
-	case mode == Thumb && len(code) >= 2:
-		return decodeThumb(addr, code)
-	case len(code) < 4:
-		return Instruction{Addr: addr, Len: len(code), Flow: Unknown}
-	case mode == ARM64:
-		return decodeARM64(addr, word(code))
-	default:
-		return decodeARM(addr, word(code))
-	}
+// StackWrite is what an instruction does to the stack pointer, calls and returns aside.
+type StackWrite struct {
+	Writes bool
+	// Constant is set where SP moves by a fixed amount: down by Grows.
+	Constant bool
+	Grows    int64
 }
 
-// LookBack is how many bytes CallsBefore wants.
-const LookBack = 8
+func grows(by int64) StackWrite { return StackWrite{Writes: true, Constant: true, Grows: by} }
 
-// CallsBefore returns each reading of the bytes before a return address that is
-// a call, direct ones first. Lengths vary, so there can be several.
-func CallsBefore(mode Mode, ret uint64, before []byte) []Instruction {
-	var calls []Instruction
-	try := func(length int) {
-		if len(before) < length {
-			return
-		}
-		if i := Decode(mode, ret-uint64(length), before[len(before)-length:]); i.Flow == Call && i.Len == length {
-			calls = append(calls, i)
-		}
+// appendCall appends the instruction in the last length bytes before a return address, if it is a call.
+func appendCall(calls []Instruction, decode func(uint64, []byte) Instruction, ret uint64, before []byte, length int) []Instruction {
+	if len(before) < length {
+		return calls
 	}
-	switch {
-	case mode == AMD64:
-		return callsBeforeAMD64(ret, before)
-	case mode == Thumb && ret%2 == 0:
-		try(4)
-		try(2)
-	case mode != Thumb && ret%4 == 0:
-		try(4)
-		if mode == ARM && len(before) >= 8 && linksByHand(ret, before[len(before)-8:]) {
-			calls = append(calls, Instruction{Addr: ret - 4, Len: 4, Flow: Call, Indirect: true})
-		}
+	i := decode(ret-uint64(length), before[len(before)-length:])
+	if i.Flow != Call || i.Len != length {
+		return calls
 	}
-	return calls
+	return append(calls, i)
 }
 
 func word(code []byte) uint32 { return binary.LittleEndian.Uint32(code) }

@@ -101,7 +101,7 @@ func TestWritesToR28(t *testing.T) {
 		"9f 03 00 eb": false, // cmp x28, x0
 		"1c 00 c0 3d": false, // ldr q28, [x0]
 	} {
-		if WritesRegister(bytesOf(code), 28) != want {
+		if WritesRegister(ARM64, bytesOf(code), 28) != want {
 			t.Errorf("%s: want %v", code, want)
 		}
 	}

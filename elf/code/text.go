@@ -9,32 +9,46 @@ import (
 	"golang.org/x/arch/x86/x86asm"
 )
 
-// Text returns an instruction in objdump's syntax, or "" for Thumb and for what is not known.
+// HasText tells whether Text knows the instruction set.
+func (m Mode) HasText() bool { return instructionSets[m].text != nil }
+
+// Text returns an instruction in objdump's syntax, or "" for what is not known.
 func Text(mode Mode, addr uint64, code []byte) string {
-	var text string
-	switch mode {
-	case AMD64:
-		if name, length := missingFromX86asm(code); length > 0 {
-			return name
-		}
-		if inst, ok := decodeX86(code); ok {
-			text = x86asm.GNUSyntax(inst, addr, nil)
-		}
-	case ARM64:
-		if inst, err := arm64asm.Decode(code); err == nil {
-			text = arm64asm.GNUSyntax(inst)
-		}
-	case ARM:
-		if inst, err := armasm.Decode(code, armasm.ModeARM); err == nil {
-			text = armasm.GNUSyntax(inst)
-		}
-	case Thumb:
+	if !mode.HasText() {
+		return ""
 	}
-	// The ARM printers give branch targets relative to the instruction.
-	if i := Decode(mode, addr, code); i.Target != 0 {
-		if at := strings.LastIndex(text, " ."); at >= 0 {
-			text = fmt.Sprintf("%s %#x", text[:at], i.Target)
-		}
+	text := instructionSets[mode].text(addr, code)
+	// The ARM printers give a branch's target relative to the instruction, as in "bl .+0x40".
+	target := Decode(mode, addr, code).Target
+	if relative := strings.LastIndex(text, " ."); target != 0 && relative >= 0 {
+		text = fmt.Sprintf("%s %#x", text[:relative], target)
 	}
 	return strings.TrimSpace(text)
+}
+
+func textAMD64(addr uint64, code []byte) string {
+	if name, length := missingFromX86asm(code); length > 0 {
+		return name
+	}
+	inst, ok := decodeX86(code)
+	if !ok {
+		return ""
+	}
+	return x86asm.GNUSyntax(inst, addr, nil)
+}
+
+func textARM64(_ uint64, code []byte) string {
+	inst, err := arm64asm.Decode(code)
+	if err != nil {
+		return ""
+	}
+	return arm64asm.GNUSyntax(inst)
+}
+
+func textARM(_ uint64, code []byte) string {
+	inst, err := armasm.Decode(code, armasm.ModeARM)
+	if err != nil {
+		return ""
+	}
+	return armasm.GNUSyntax(inst)
 }

@@ -18,6 +18,11 @@ func decodeThumb(addr uint64, code []byte) Instruction {
 	return i
 }
 
+func callsBeforeThumb(ret uint64, before []byte) []Instruction {
+	calls := appendCall(nil, decodeThumb, ret, before, 4)
+	return appendCall(calls, decodeThumb, ret, before, 2)
+}
+
 func decodeThumb16(addr uint64, h uint32) Instruction {
 	i := Instruction{Addr: addr, Len: 2}
 	switch {
@@ -38,7 +43,9 @@ func decodeThumb16(addr uint64, h uint32) Instruction {
 func decodeThumb32(addr uint64, first, second uint32) Instruction {
 	i := Instruction{Addr: addr, Len: 4}
 	sign, j1, j2 := first>>10&1, second>>13&1, second>>11&1
-	far := 2 * signed(sign<<23|(^(j1^sign)&1)<<22|(^(j2^sign)&1)<<21|first&0x3ff<<11|second&0x7ff, 24)
+	// The names are those of Arm's manual. A far branch counts halfwords in S:I1:I2:imm10:imm11.
+	i1, i2 := ^(j1^sign)&1, ^(j2^sign)&1
+	far := 2 * signed(sign<<23|i1<<22|i2<<21|first&0x3ff<<11|second&0x7ff, 24)
 	isBranch := first>>11 == 0b11110
 	switch {
 	case isBranch && second&0xd000 == 0xd000: // BL

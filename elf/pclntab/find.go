@@ -32,10 +32,9 @@ func Find(job *platform.Job, file *elf.File) (*Table, error) {
 
 // scan looks for a header, since external linkers merge the table into .data.rel.ro.
 func scan(job *platform.Job, file *elf.File) (*Table, error) {
-	tail := []byte{0xff, 0xff, 0xff, 0, 0, 4, byte(file.WordSize)} // all of a header's start but the generation
-	if file.Arch == elf.AMD64 {
-		tail[5] = 1
-	}
+	// A header starts with a magic number whose first byte depends on the release, then two
+	// zeros, the unit of instructions and the size of a word. Search for all but that first byte.
+	tail := []byte{0xff, 0xff, 0xff, 0, 0, byte(file.Arch.Modes[0].Unit()), byte(file.WordSize)}
 	for _, s := range slices.Backward(file.Segments) {
 		data := file.Read(s.Addr, s.FileSize)
 		for at := 0; ; at++ {

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"trueflame/elf"
+	"trueflame/elf/arch"
 	"trueflame/elf/code"
 )
 
@@ -39,16 +39,11 @@ func (a *Assembly) Astray(addr uint64) bool {
 	return false
 }
 
-// The arm64 registers that Go code must leave alone.
-const (
-	PlatformRegister  = 18
-	GoroutineRegister = 28
-)
-
 // drift is how far SP is from where the table says.
 type drift struct {
 	bytes int64
-	lost  bool
+	// lost is set once SP was given a value that the code does not show.
+	lost bool
 }
 
 // CheckAssembly follows a Go function's branches from its entry, so that data
@@ -62,8 +57,10 @@ func (p *Program) CheckAssembly(f Func) *Assembly {
 		addr uint64
 		drift
 	}
-	seen, end := map[uint64]bool{}, f.Go.End()
-	for pending := []state{{addr: f.Start}}; len(pending) > 0; {
+	end := f.Go.End()
+	seen := map[uint64]bool{}
+	pending := []state{{addr: f.Start}}
+	for len(pending) > 0 {
 		s := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if seen[s.addr] || s.addr < f.Start || s.addr >= end {
@@ -74,12 +71,12 @@ func (p *Program) CheckAssembly(f Func) *Assembly {
 		if s.drift != (drift{}) {
 			a.astray = append(a.astray, i)
 		}
-		a.Partial = a.Partial || i.Flow == code.Unknown || i.Flow == code.Jump && i.Indirect
+		if i.Flow == code.Unknown || i.Flow == code.Jump && i.Indirect {
+			a.Partial = true
+		}
 		if i.Flow == code.Next {
 			s.drift = a.step(f, i, raw, s.drift)
-		}
-		if i.Flow == code.Next && p.Arch == elf.ARM64 {
-			a.noteReserved(i, raw)
+			a.noteReserved(p.Arch.ReservedByGo, f.Mode, i, raw)
 		}
 		if i.Flow == code.Jump && !i.Indirect {
 			pending = append(pending, state{i.Target, s.drift})
@@ -92,6 +89,7 @@ func (p *Program) CheckAssembly(f Func) *Assembly {
 	return a
 }
 
+// step returns the drift after an instruction, and notes the first that adds to it.
 func (a *Assembly) step(f Func, i code.Instruction, raw []byte, d drift) drift {
 	write := code.StackWriteOf(f.Mode, raw)
 	if !write.Writes {
@@ -99,20 +97,27 @@ func (a *Assembly) step(f Func, i code.Instruction, raw []byte, d drift) drift {
 	}
 	after := f.Go.SPDelta(i.End())
 	recorded := int64(after - f.Go.SPDelta(i.Addr))
-	// The assembler makes large frames through a scratch register, and records the move.
-	if after < 0 || write.Constant && write.Grows == recorded || !write.Constant && recorded != 0 {
+	agrees := write.Grows == recorded
+	if !write.Constant {
+		// The assembler makes large frames through a scratch register, and records the move.
+		agrees = recorded != 0
+	}
+	isLast := after < 0 // the table ends with the function
+	if agrees || isLast {
 		return d
 	}
 	if a.Unrecorded == nil {
-		a.Unrecorded, a.Moved = &Fault{Addr: i.Addr, Text: code.Text(f.Mode, i.Addr, raw)}, write
+		a.Unrecorded = &Fault{Addr: i.Addr, Text: code.Text(f.Mode, i.Addr, raw)}
+		a.Moved = write
 	}
 	return drift{bytes: d.bytes + write.Grows - recorded, lost: d.lost || !write.Constant}
 }
 
-func (a *Assembly) noteReserved(i code.Instruction, raw []byte) {
-	for _, register := range []uint32{PlatformRegister, GoroutineRegister} {
-		if _, noted := a.Reserved[register]; !noted && code.WritesRegister(raw, register) {
-			a.Reserved[register] = Fault{Addr: i.Addr, Text: code.Text(code.ARM64, i.Addr, raw)}
+func (a *Assembly) noteReserved(reserved []arch.Register, mode code.Mode, i code.Instruction, raw []byte) {
+	for _, register := range reserved {
+		_, noted := a.Reserved[register.Number]
+		if !noted && code.WritesRegister(mode, raw, register.Number) {
+			a.Reserved[register.Number] = Fault{Addr: i.Addr, Text: code.Text(mode, i.Addr, raw)}
 		}
 	}
 }
@@ -130,7 +135,8 @@ func (p *Program) AssemblyFuncs() []Func {
 	var own []Func
 	for i := range p.Go.Len() {
 		// Names will not do: the runtime's assembly defines gogo, time.now and crosscall2.
-		if f := p.Go.Func(i); f.Assembly() && !strings.HasPrefix(f.File(), runtimeDir) {
+		f := p.Go.Func(i)
+		if f.Assembly() && !strings.HasPrefix(f.File(), runtimeDir) {
 			own = append(own, p.goFunc(f))
 		}
 	}

@@ -35,7 +35,8 @@ func (b *Binary) GoTable(job *platform.Job) (*pclntab.Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		b.goTable, b.goTableSought = table, true
+		b.goTable = table
+		b.goTableSought = true
 	}
 	return b.goTable, nil
 }

@@ -1,12 +1,9 @@
 package program
 
 import (
-	"bytes"
-	"encoding/binary"
 	"iter"
 	"slices"
 
-	"trueflame/elf"
 	"trueflame/elf/code"
 	"trueflame/internal/platform"
 )
@@ -35,15 +32,23 @@ func (p *Program) CallBefore(ret uint64) (code.Instruction, bool) {
 	if len(calls) == 0 {
 		return code.Instruction{}, false
 	}
-	if f, ok := p.FuncAt(calls[0].Target); len(calls) > 1 && ok && f.Start == calls[0].Target {
+	// The bytes may read as several calls, of which the direct ones come first. Believe a direct
+	// one if it goes to a function's entry. Otherwise take the reading that can lead anywhere.
+	if len(calls) > 1 && p.isEntry(calls[0].Target) {
 		return calls[0], true
 	}
-	return calls[len(calls)-1], true // in doubt, the reading that can lead anywhere
+	return calls[len(calls)-1], true
+}
+
+func (p *Program) isEntry(addr uint64) bool {
+	f, ok := p.FuncAt(addr)
+	return ok && f.Start == addr
 }
 
 // InstructionAt decodes the instruction at an address, and returns its bytes too.
 func (p *Program) InstructionAt(mode code.Mode, addr uint64) (code.Instruction, []byte) {
-	data := p.Read(addr, 15)
+	const longestInstruction = 15
+	data := p.Read(addr, longestInstruction)
 	if len(data) == 0 {
 		return code.Instruction{Addr: addr, Len: 1, Flow: code.Unknown}, nil
 	}
@@ -58,7 +63,8 @@ func (p *Program) Instructions(f Func) iter.Seq2[code.Instruction, []byte] {
 		if f.Go != nil {
 			end = f.Go.End()
 		}
-		addr, data := f.Start, p.Read(f.Start, min(end-f.Start, maxFuncSize))
+		addr := f.Start
+		data := p.Read(addr, min(end-addr, maxFuncSize))
 		for len(data) > 0 {
 			i := code.Decode(f.Mode, addr, data)
 			if !yield(i, data[:i.Len]) {
@@ -108,7 +114,8 @@ func (p *Program) ExitsOf(f Func) *Exits {
 	if e := p.exits[f.Start]; e != nil {
 		return e
 	}
-	e, last := &Exits{JumpsAnywhere: f.End-f.Start > maxFuncSize}, code.Instruction{Flow: code.Unknown}
+	e := &Exits{JumpsAnywhere: f.End-f.Start > maxFuncSize}
+	last := code.Instruction{Flow: code.Unknown}
 	for i := range p.Instructions(f) {
 		switch {
 		case i.Flow == code.Unknown, i.Flow == code.Jump && i.Indirect:
@@ -134,53 +141,35 @@ func (p *Program) ExitsOf(f Func) *Exits {
 
 // DirectCallers finds, for each of some function entries, one function that calls it and is no wrapper.
 func (p *Program) DirectCallers(job *platform.Job, entries map[uint64]bool) (map[uint64]Func, error) {
-	const chunk = 1 << 20
+	// Chunks overlap by enough for a call that starts in a chunk's last byte.
+	const chunk, overlap = 1 << 20, 4
 	callers := map[uint64]Func{}
 	confirm := func(site, target uint64) {
 		if _, known := callers[target]; known || !entries[target] {
 			return
 		}
 		f, ok := p.FuncAt(site)
-		if ok && f.Start != target && (f.Go == nil || !f.Go.Wrapper()) && slices.Contains(p.ExitsOf(f).Calls, target) {
+		isWrapper := f.Go != nil && f.Go.Wrapper()
+		if ok && f.Start != target && !isWrapper && slices.Contains(p.ExitsOf(f).Calls, target) {
 			callers[target] = f
 		}
 	}
 	for _, s := range p.Segments {
-		for done := uint64(0); s.Executable && done < s.FileSize && len(callers) < len(entries); done += chunk {
+		if !s.Executable {
+			continue
+		}
+		for done := uint64(0); done < s.FileSize && len(callers) < len(entries); done += chunk {
 			if err := job.Step("Looking for callers", int64(done), int64(s.FileSize)); err != nil {
 				return nil, err
 			}
-			data := p.Read(s.Addr+done, chunk+4)
+			data := p.Read(s.Addr+done, chunk+overlap)
 			if len(data) == 0 {
 				break
 			}
-			p.eachCallPattern(s.Addr+done, data, confirm)
+			for _, mode := range p.Arch.Modes {
+				code.EachDirectCall(mode, s.Addr+done, data, confirm)
+			}
 		}
 	}
 	return callers, nil
-}
-
-// eachCallPattern visits whatever looks like a direct call, wherever instructions really start.
-func (p *Program) eachCallPattern(addr uint64, data []byte, visit func(site, target uint64)) {
-	if p.Arch == elf.AMD64 {
-		for at := 0; ; at++ {
-			next := bytes.IndexByte(data[at:], 0xe8)
-			if at += next; next < 0 || at+5 > len(data) {
-				return
-			}
-			site := addr + uint64(at)
-			visit(site, site+5+uint64(int32(binary.LittleEndian.Uint32(data[at+1:]))))
-		}
-	}
-	sweep := func(mode code.Mode, step int) {
-		for at := 0; at+4 <= len(data); at += step {
-			if i := code.Decode(mode, addr+uint64(at), data[at:]); i.Flow == code.Call && !i.Indirect {
-				visit(i.Addr, i.Target)
-			}
-		}
-	}
-	sweep(p.mode(), 4)
-	if p.Arch == elf.ARM {
-		sweep(code.Thumb, 2)
-	}
 }

@@ -28,7 +28,8 @@ type Program struct {
 func New(job *platform.Job, parts ...*Binary) (*Program, error) {
 	p := &Program{Binary: parts[0], Parts: parts, exits: map[uint64]*Exits{}, audits: map[uint64]*Assembly{}}
 	var err error
-	if p.Go, err = p.GoTable(job); err != nil {
+	p.Go, err = p.GoTable(job)
+	if err != nil {
 		return nil, err
 	}
 	p.onlyGo = p.Go != nil && p.Go.CoversText()
@@ -69,15 +70,11 @@ func (p *Program) FuncAt(addr uint64) (Func, bool) {
 	if s == nil {
 		return Func{}, false
 	}
-	f := Func{Start: s.Start, End: s.End, Name: s.Name(), Mode: p.mode()}
-	if s.Thumb {
-		f.Mode = code.Thumb
-	}
-	return f, true
+	return Func{Start: s.Start, End: s.End, Name: s.Name(), Mode: s.Mode}, true
 }
 
 func (p *Program) goFunc(f pclntab.Func) Func {
-	return Func{Start: f.Entry, End: f.Limit, Name: f.Name(), Mode: p.mode(), Go: &f}
+	return Func{Start: f.Entry, End: f.Limit, Name: f.Name(), Mode: p.Arch.Modes[0], Go: &f}
 }
 
 // IsGo tells whether an address is in Go's table.
@@ -100,7 +97,10 @@ func (p *Program) symbolAt(addr uint64) *elf.Symbol {
 
 // InPadding tells whether an address lies between two functions, where no code runs.
 func (p *Program) InPadding(addr uint64) bool {
-	return p.symbolAt(addr) == nil && slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
+	if p.symbolAt(addr) != nil {
+		return false
+	}
+	return slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
 }
 
 // Aliases returns every symbol of the function at an address.
@@ -122,24 +122,12 @@ func (p *Program) Marker(name string) (uint64, bool) {
 	return 0, false
 }
 
-func (p *Program) mode() code.Mode {
-	switch p.Arch {
-	case elf.AMD64:
-		return code.AMD64
-	case elf.ARM64:
-		return code.ARM64
-	default:
-		return code.ARM
-	}
-}
-
-// modesAt returns the instruction sets that an address may be in. Without a symbol, arm has two.
+// modesAt returns the instruction sets that an address may be in. Only a symbol tells which of several it is.
 func (p *Program) modesAt(addr uint64) []code.Mode {
-	if p.Arch != elf.ARM {
-		return []code.Mode{p.mode()}
+	if len(p.Arch.Modes) > 1 {
+		if f, ok := p.FuncAt(addr); ok {
+			return []code.Mode{f.Mode}
+		}
 	}
-	if f, ok := p.FuncAt(addr); ok {
-		return []code.Mode{f.Mode}
-	}
-	return []code.Mode{code.ARM, code.Thumb}
+	return p.Arch.Modes
 }

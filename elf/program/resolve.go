@@ -52,7 +52,8 @@ func (p *Program) Resolve(job *platform.Job, addresses []uint64) ([][]elf.Frame,
 
 // Stripped tells whether a debug file could name more than the program's files do.
 func (p *Program) Stripped() bool {
-	return !p.onlyGo && !slices.ContainsFunc(p.Parts, func(part *Binary) bool { return debuginfo.Present(part.File) || part.Has(".symtab") })
+	hasNames := func(part *Binary) bool { return debuginfo.Present(part.File) || part.Has(".symtab") }
+	return !p.onlyGo && !slices.ContainsFunc(p.Parts, hasNames)
 }
 
 func (p *Program) resolveGo(job *platform.Job, addresses []uint64, found *chains) error {
@@ -76,14 +77,16 @@ func (p *Program) resolveGo(job *platform.Job, addresses []uint64, found *chains
 }
 
 func (p *Program) resolveDWARF(job *platform.Job, part *Binary, addresses []uint64, found *chains) error {
+	// unnamed[i] is addresses[indices[i]].
+	var unnamed []uint64
 	var indices []int
-	var open []uint64
 	for i, addr := range addresses {
 		if len(found.at[i]) == 0 && part.Executable(addr) && !p.IsGo(addr) {
-			indices, open = append(indices, i), append(open, addr)
+			unnamed = append(unnamed, addr)
+			indices = append(indices, i)
 		}
 	}
-	if len(open) == 0 {
+	if len(unnamed) == 0 {
 		return nil
 	}
 	data, err := part.DWARF(job)
@@ -94,9 +97,9 @@ func (p *Program) resolveDWARF(job *platform.Job, part *Binary, addresses []uint
 	if err != nil {
 		return err
 	}
-	return data.Resolve(job, with, open, func(i int, chain []elf.Frame, certain bool) {
+	return data.Resolve(job, with, unnamed, func(i int, chain []elf.Frame, certain bool) {
 		if certain {
-			found.set(indices[i], p.complete(open[i], chain))
+			found.set(indices[i], p.complete(unnamed[i], chain))
 		}
 	})
 }
@@ -105,7 +108,8 @@ func (p *Program) supplements(job *platform.Job, part *Binary) (debuginfo.Supple
 	var with debuginfo.Supplements
 	for _, other := range p.Parts {
 		split := debuginfo.IsSplit(other.File)
-		if !other.Supplement() || !split && other.BuildID != part.AltBuildID {
+		isWanted := split || other.BuildID == part.AltBuildID
+		if !other.Supplement() || !isWanted {
 			continue
 		}
 		data, err := other.DWARF(job)
@@ -126,7 +130,8 @@ func (p *Program) complete(addr uint64, chain []elf.Frame) []elf.Frame {
 	outermost := &chain[len(chain)-1]
 	// GCC gives a C++ function of internal linkage no mangled name in DWARF, hence no class or namespace.
 	if !strings.HasPrefix(outermost.Name, "_Z") && !strings.HasPrefix(outermost.Name, "_R") {
-		if s := p.symbolAt(addr); s != nil && (outermost.Name == "" || s.Mangled()) {
+		s := p.symbolAt(addr)
+		if s != nil && (outermost.Name == "" || s.Mangled()) {
 			outermost.Name = s.Name()
 		}
 	}
