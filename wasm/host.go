@@ -24,55 +24,20 @@ func (h *browserHost) Inflate(ctx context.Context, framing platform.Framing, src
 	if !ok || src.Size() < minNativeInflate {
 		return platform.InflateInGo(framing, src)
 	}
-	native := newStream(ctx, must(h.js.Call("inflate", js, offset, src.Size(), string(framing))))
-	return &inflater{ReadCloser: native, ctx: ctx, fallback: func() (io.ReadCloser, error) {
-		return platform.InflateInGo(framing, io.NewSectionReader(src, 0, src.Size()))
-	}}, nil
-}
-
-// inflater carries on in Go where the browser gives up, as it does on
-// multi-member gzip and trailing bytes. Go also words the error of a damaged stream.
-type inflater struct {
-	io.ReadCloser
-	ctx       context.Context
-	fallback  func() (io.ReadCloser, error)
-	delivered int64
-	failure   error
-}
-
-func (r *inflater) Read(p []byte) (int, error) {
-	if r.failure != nil {
-		return 0, r.failure
-	}
-	n, err := r.ReadCloser.Read(p)
-	r.delivered += int64(n)
-	if err == nil || errors.Is(err, io.EOF) || r.fallback == nil || r.ctx.Err() != nil {
-		return n, err
-	}
-	r.failure = r.fallBack()
-	if n > 0 {
-		return n, nil
-	}
-	return r.Read(p)
-}
-
-func (r *inflater) fallBack() error {
-	inGo, err := r.fallback()
-	if r.fallback = nil; err != nil {
-		return err
-	}
-	r.Close()
-	r.ReadCloser = inGo
-	_, err = io.CopyN(io.Discard, inGo, r.delivered)
-	return err
+	return platform.InflateWithFallback(ctx, framing, src, func(length int64) io.ReadCloser {
+		return newStream(ctx, must(h.js.Call("inflate", js, offset, length, string(framing))))
+	}), nil
 }
 
 func (h *browserHost) Spill(ctx context.Context, name string, r io.Reader) (platform.File, error) {
 	var parts []any
 	// Most members of an archive are small, so the buffer grows only for those that are not.
-	for buffer, filled := make([]byte, 16<<10), 0; ; {
+	buffer := make([]byte, 16<<10)
+	filled := 0
+	for {
 		n, err := r.Read(buffer[filled:])
-		if filled += n; ctx.Err() != nil {
+		filled += n
+		if ctx.Err() != nil {
 			return platform.File{}, ctx.Err()
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -81,7 +46,8 @@ func (h *browserHost) Spill(ctx context.Context, name string, r io.Reader) (plat
 		if err == nil && filled < len(buffer) {
 			continue
 		}
-		parts, filled = append(parts, must(h.js.Call("join", []any{must(toJS(buffer[:filled]))}))), 0
+		parts = append(parts, must(h.js.Call("join", []any{must(toJS(buffer[:filled]))})))
+		filled = 0
 		if err != nil {
 			return blobFile(h.js, name, must(h.js.Call("join", parts))), nil
 		}

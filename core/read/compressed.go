@@ -15,18 +15,29 @@ import (
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/read/pprof"
+	"trueflame/internal/platform"
 )
 
 const maxLayers = 4
 
 type compression struct {
 	name, magic, ending string
-	// open returns the unpacked stream and a guess at its size, or 0.
-	open func(o *opener, c content, head []byte) (io.ReadCloser, int64, error)
+	open                func(o *opener, c content, head []byte) (unpacking, error)
 }
 
+// unpacking is an open stream of decompressed bytes.
+type unpacking struct {
+	stream io.ReadCloser
+	// size is a guess at the stream's length, or 0.
+	size int64
+	// exceeds is as in content.
+	exceeds func(limit int64) bool
+}
+
+var gzipCompression = compression{"gzip", lines.GzipMagic, ".gz", (*opener).gunzip}
+
 var compressions = []compression{
-	{"gzip", lines.GzipMagic, ".gz", (*opener).gunzip},
+	gzipCompression,
 	{"zstd", "\x28\xb5\x2f\xfd", ".zst", unzstd},
 	{"zstd", "\x50\x2a\x4d\x18", ".zst", unzstd}, // a skippable frame, as pzstd writes first
 	{"xz", "\xfd7zXZ\x00", ".xz", unxz},
@@ -35,7 +46,12 @@ var compressions = []compression{
 
 func compressionOf(head []byte) *compression {
 	i := slices.IndexFunc(compressions, func(c compression) bool { return lines.HasPrefix(head, c.magic) })
-	if i < 0 || compressions[i].name == "bzip2" && !lines.HasPrefix(head[min(4, len(head)):], "1AY&SY") {
+	if i < 0 {
+		return nil
+	}
+	// Text could begin with "BZh" too, so the magic number of the first block must follow the digit of its size.
+	afterDigit := head[min(len("BZh9"), len(head)):]
+	if compressions[i].name == "bzip2" && !lines.HasPrefix(afterDigit, "1AY&SY") {
 		return nil
 	}
 	return &compressions[i]
@@ -45,21 +61,20 @@ func (o *opener) decompress(c content, with *compression, head []byte) ([]Item, 
 	if c.layers == maxLayers {
 		return nil, fmt.Errorf("it is compressed more than %d times over, which is the limit. Unpack it first", maxLayers)
 	}
-	stream, size, err := with.open(o, c, head)
+	unpacked, err := with.open(o, c, head)
 	if err != nil {
 		return nil, broken(with.name+" stream", err)
 	}
-	defer func() { _ = stream.Close() }()
-	inside := content{name: c.name, fileName: c.fileName, size: size, archives: c.archives, layers: c.layers + 1}
+	defer func() { _ = unpacked.stream.Close() }()
+	inside := content{name: c.name, fileName: c.fileName, size: unpacked.size, exceeds: unpacked.exceeds, archives: c.archives, layers: c.layers + 1}
 	if strings.EqualFold(path.Ext(c.fileName), with.ending) {
 		inside.fileName = c.fileName[:len(c.fileName)-len(with.ending)]
 	}
-	if fast, ok := stream.(*hostGzip); ok {
-		inside.exceeds = fast.exceeds
-	}
-	inside.stream = &meter{opener: o, src: stream, size: size, leads: c.archives == 0, compression: with.name}
+	inside.stream = &meter{opener: o, src: unpacked.stream, size: unpacked.size, leads: c.archives == 0, compression: with.name}
 	items, err := o.recognise(inside)
-	if errors.Is(err, pprof.ErrJoined) && with.magic == lines.GzipMagic && c.file != nil && !c.joined {
+	// Gzip's members may be the parts of one profile, or a profile each. The second reading is tried when the first fails.
+	canSplit := with.magic == lines.GzipMagic && c.file != nil && !c.joined
+	if canSplit && errors.Is(err, pprof.ErrJoined) {
 		c.joined = true
 		return o.recognise(c)
 	}
@@ -69,10 +84,10 @@ func (o *opener) decompress(c content, with *compression, head []byte) ([]Item, 
 	if err != nil {
 		return nil, err
 	}
-	return o.withTrailing(c, items, stream)
+	return o.withTrailing(c, items, platform.Trailing(unpacked.stream))
 }
 
-func unzstd(_ *opener, c content, head []byte) (io.ReadCloser, int64, error) {
+func unzstd(_ *opener, c content, head []byte) (unpacking, error) {
 	var header zstd.Header
 	var size int64
 	if header.Decode(head) == nil {
@@ -80,16 +95,16 @@ func unzstd(_ *opener, c content, head []byte) (io.ReadCloser, int64, error) {
 	}
 	decoder, err := zstd.NewReader(c.stream, build.ZstdOptions()...)
 	if err != nil {
-		return nil, 0, err
+		return unpacking{}, err
 	}
-	return decoder.IOReadCloser(), size, nil
+	return unpacking{stream: decoder.IOReadCloser(), size: size}, nil
 }
 
-func unxz(_ *opener, c content, _ []byte) (io.ReadCloser, int64, error) {
+func unxz(_ *opener, c content, _ []byte) (unpacking, error) {
 	decoder, err := xz.ReaderConfig{DictCap: build.MaxWindow}.NewReader(c.stream)
-	return io.NopCloser(decoder), 0, err
+	return unpacking{stream: io.NopCloser(decoder)}, err
 }
 
-func unbzip2(_ *opener, c content, _ []byte) (io.ReadCloser, int64, error) {
-	return io.NopCloser(bzip2.NewReader(c.stream)), 0, nil
+func unbzip2(_ *opener, c content, _ []byte) (unpacking, error) {
+	return unpacking{stream: io.NopCloser(bzip2.NewReader(c.stream))}, nil
 }

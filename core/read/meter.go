@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"trueflame/core/read/build"
+	"trueflame/internal/platform"
 )
 
 // meter reports progress through a stream, which is also what lets a decoder be cancelled.
@@ -63,6 +64,8 @@ func broken(what string, err error) error {
 	switch {
 	case errors.As(err, new(streamError)):
 		return err
+	case errors.As(err, new(platform.SourceError)):
+		return unreadable(err)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return build.Truncated("its %s ends too early", what)
 	}

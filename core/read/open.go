@@ -63,6 +63,14 @@ type content struct {
 	archives, layers int
 }
 
+// continuedBy returns the content that is left of c once all before rest has been read.
+func (c content) continuedBy(rest io.Reader) content {
+	c.file = nil
+	c.stream = rest
+	c.size = 0
+	return c
+}
+
 // open returns the item for some content, followed by those of its members.
 func (o *opener) open(c content) []Item {
 	items, err := o.recognise(c)

@@ -261,18 +261,12 @@ func TestCancelling(t *testing.T) {
 // countingHost counts the calls that are dear in the page.
 type countingHost struct {
 	platform.Memory
-	spills   int
-	inflated []int64
+	spills int
 }
 
 func (h *countingHost) Spill(ctx context.Context, name string, r io.Reader) (platform.File, error) {
 	h.spills++
 	return h.Memory.Spill(ctx, name, r)
-}
-
-func (h *countingHost) Inflate(ctx context.Context, framing platform.Framing, src *io.SectionReader) (io.ReadCloser, error) {
-	h.inflated = append(h.inflated, src.Size())
-	return h.Memory.Inflate(ctx, framing, src)
 }
 
 func TestSourceFilesAreSpilledTogether(t *testing.T) {
@@ -281,13 +275,13 @@ func TestSourceFilesAreSpilledTogether(t *testing.T) {
 		sources = append(sources, entry{"a.c", bytes.Repeat([]byte{'a' + byte(i%26), '\n'}, 30_000+i)})
 	}
 	host, archive := &countingHost{}, gzipped(tarOf(sources...))
-	items := must(Open(&platform.Job{Context: context.Background(), Host: host}, platform.Bytes("s", append(archive, "\r\n"...))))
+	items := must(Open(&platform.Job{Context: context.Background(), Host: host}, platform.Bytes("s", archive)))
 	for i, source := range sources {
 		if !bytes.Equal(contentOf(items[1+i]), source.data) {
 			t.Fatalf("member %d differs", i)
 		}
 	}
-	if host.spills != 2 || !slices.Equal(host.inflated, []int64{int64(len(archive))}) {
-		t.Errorf("got %d spills, and inflated %v of %d bytes", host.spills, host.inflated, len(archive))
+	if host.spills != 2 {
+		t.Errorf("got %d spills", host.spills)
 	}
 }

@@ -54,6 +54,7 @@ type Response struct {
 // Host provides the services that differ between the page and the CLI.
 type Host interface {
 	// Inflate streams the inflated bytes of src, exactly as InflateInGo would.
+	// It returns a stream of InflateInGo or of InflateWithFallback unwrapped, for Trailing.
 	// The host may start work at once, so open all streams before reading any.
 	Inflate(ctx context.Context, framing Framing, src *io.SectionReader) (io.ReadCloser, error)
 	// Spill stores r outside the core's memory.
