@@ -6,9 +6,7 @@ import (
 	"io"
 
 	"trueflame/core/read/build"
-	"trueflame/core/read/legacy"
-	"trueflame/core/read/perf"
-	"trueflame/core/read/pprof"
+	"trueflame/core/read/reader"
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
@@ -114,41 +112,50 @@ func (o *opener) recognise(c content) ([]Item, error) {
 	if isELF(head) {
 		return o.binary(c, head)
 	}
-	if perf.IsData(head) {
-		file, err := o.spill(c)
-		if err != nil {
-			return nil, err
+	refusal := refuseByMagic(head, c.layers > 0)
+	for _, r := range readers.binary {
+		if r.Guesses && refusal != nil {
+			continue
 		}
-		return o.profileItem(c)(perf.Data(o.job, file))
+		if r.Sniff(head) {
+			return o.decodeBinary(c, r)
+		}
 	}
-	if err := refuseByMagic(head, c.layers > 0); err != nil {
-		return nil, err
-	}
-	switch {
-	case legacy.IsCPU(head):
-		return o.profileItem(c)(legacy.CPU(bounded(c)))
-	case pprof.Sniff(head):
-		return o.profileItem(c)(pprof.Decode(bounded(c), c.size))
+	if refusal != nil {
+		return nil, refusal
 	}
 	return o.text(c, head)
 }
 
-// profileItem returns a function that turns what a decoder returns into an item.
-func (o *opener) profileItem(c content) func(*table.Profile, error) ([]Item, error) {
-	return func(p *table.Profile, err error) ([]Item, error) {
-		if err == nil {
-			err = o.countProfile()
-		}
-		return []Item{{Name: c.name, Kind: report.KindProfile, Profiles: []*table.Profile{p}}}, err
+func (o *opener) decodeBinary(c content, r reader.Binary) ([]Item, error) {
+	profiles, err := o.admit(r.Decode(reader.Source{
+		Job:      o.job,
+		Stream:   bounded(c),
+		SizeHint: c.size,
+		File:     func() (platform.File, error) { return o.spill(c) },
+	}))
+	if err != nil {
+		return nil, err
 	}
+	return []Item{{Name: c.name, Kind: report.KindProfile, Profiles: profiles}}, nil
 }
 
-func (o *opener) countProfile() error {
+// admit takes what a decoder returned, and counts it against the limit for the whole input.
+func (o *opener) admit(profiles []*table.Profile, err error) ([]*table.Profile, error) {
 	const maxProfiles = 1000
-	if o.profiles++; o.profiles > maxProfiles {
+	switch {
+	case errors.Is(err, build.ErrOtherFormat):
+		return nil, errUnknown
+	case err != nil:
+		return nil, err
+	case len(profiles) == 0:
+		return nil, errors.New("it holds no profile. Record again, and let the profiler finish writing")
+	}
+	o.profiles += len(profiles)
+	if o.profiles > maxProfiles {
 		o.fatal = build.TooMany("profiles", maxProfiles)
 	}
-	return o.fatal
+	return profiles, o.fatal
 }
 
 // spill gives random access to content, storing it outside the core's memory if it is a stream.
@@ -168,7 +175,9 @@ func (o *opener) spill(c content) (platform.File, error) {
 // keep returns the item for a binary or a source file, which later stages read.
 func (o *opener) keep(c content, kind report.Kind) ([]Item, error) {
 	store := o.spill
-	if kind == report.KindSource && c.file == nil && c.archives > 0 && c.layers == 0 && c.size > 0 && c.size < packSize {
+	isStreamedMember := c.file == nil && c.archives > 0
+	isKnownToBeSmall := c.layers == 0 && c.size > 0 && c.size < packSize
+	if kind == report.KindSource && isStreamedMember && isKnownToBeSmall {
 		store = o.addToPack
 	}
 	file, err := store(c)

@@ -17,12 +17,9 @@ type foreign struct {
 	holdsMissed bool
 }
 
-const (
-	nameElsewhere = "Name the frames with `go tool pprof -proto BINARY PROFILE > named.pb.gz` and open that"
-	whatIsRead    = "pprof, gperftools, jemalloc, perf and V8 profiles, folded stacks, goroutine dumps and ELF binaries can be opened"
-)
+const nameElsewhere = "Name the frames with `go tool pprof -proto BINARY PROFILE > named.pb.gz` and open that"
 
-var errUnknown = foreign{error: errors.New("the format is not recognised. " + whatIsRead)}
+var errUnknown = foreign{error: errors.New("the format is not recognised. " + whatIsRead())}
 
 const machO = "it is a Mach-O (macOS) binary, and only ELF binaries are read. " + nameElsewhere
 
@@ -111,5 +108,5 @@ func refuseText(head []byte) error {
 	case bytes.Contains(head, []byte(`"traceEvents"`)):
 		return foreign{error: errors.New("it is a Chrome trace, not a CPU profile. Record with `node --cpu-prof`, or save a .cpuprofile")}
 	}
-	return foreign{error: fmt.Errorf("the format is not recognised: it is text that begins %s. %s", lines.Quote(first), whatIsRead)}
+	return foreign{error: fmt.Errorf("the format is not recognised: it is text that begins %s. %s", lines.Quote(first), whatIsRead())}
 }

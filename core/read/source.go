@@ -18,15 +18,14 @@ func isSourceName(name string) bool {
 // isProseName tells whether a file is documentation or a manual page, which may quote a profile without being one.
 func isProseName(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	return slices.Contains([]string{".md", ".rst", ".adoc", ".html", ".htm", ".1", ".3", ".5", ".7", ".8"}, path.Ext(base)) ||
-		slices.ContainsFunc([]string{"readme", "changelog", "news"}, func(start string) bool { return strings.HasPrefix(base, start) })
+	endings := []string{".md", ".rst", ".adoc", ".html", ".htm", ".1", ".3", ".5", ".7", ".8"}
+	starts := []string{"readme", "changelog", "news"}
+	return slices.Contains(endings, path.Ext(base)) ||
+		slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(base, start) })
 }
 
-// The names that profilers, their manuals and curl -O give to profiles.
-var (
-	profileEndings = strings.Fields(".pprof .pb .prof .profile .pgo .heap .heapprofile .cpuprofile .folded .collapsed .perf")
-	profileNames   = strings.Fields("profile heap cpu.out mem.out block.out mutex.out")
-)
+// profileNames are what go test's manual and curl -O call profiles.
+var profileNames = strings.Fields("profile heap cpu.out mem.out block.out mutex.out")
 
 // isProfileName tells whether someone would expect a file of this name to open as a profile.
 func isProfileName(name string) bool {
@@ -37,5 +36,10 @@ func isProfileName(name string) bool {
 	if strings.HasPrefix(base, ".") {
 		return false // such as a shell's .profile, or the ._cpu.pprof that macOS packs beside cpu.pprof
 	}
-	return slices.Contains(profileEndings, path.Ext(base)) || slices.Contains(profileNames, base) || strings.Contains(base, "perf.data")
+	for _, format := range formats {
+		if slices.Contains(format.Endings, path.Ext(base)) {
+			return true
+		}
+	}
+	return slices.Contains(profileNames, base) || strings.Contains(base, "perf.data")
 }

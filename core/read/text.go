@@ -10,12 +10,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"trueflame/core/read/build"
-	"trueflame/core/read/folded"
-	"trueflame/core/read/goroutines"
-	"trueflame/core/read/legacy"
 	"trueflame/core/read/lines"
-	"trueflame/core/read/perf"
-	"trueflame/core/read/v8"
+	"trueflame/core/read/reader"
 	"trueflame/core/report"
 	"trueflame/core/table"
 )
@@ -23,121 +19,111 @@ import (
 // maxPreamble is how many lines of a log are searched for a profile, such as a panic at its end.
 const maxPreamble = 2_000_000
 
-func isHeader(line []byte) bool { return goroutines.IsHeader(line) || legacy.IsHeader(line) }
-
+// text opens content that no binary reader has claimed. raw is its start.
 func (o *opener) text(c content, raw []byte) ([]Item, error) {
-	head, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	whole := len(raw) < headSize
-	if text, _, found := bytes.Cut(head, []byte(lines.GzipMagic)); found {
-		head, whole = text, true
-	}
-	headerLine, firstLine, isText := survey(head)
-	switch {
-	case !isText:
+	head := headOf(c, raw)
+	header, isText := findHeader(head.Text)
+	if !isText {
 		return nil, errUnknown
-	case isSourceName(c.fileName) && (headerLine == 0 || headerLine != firstLine):
+	}
+	// Source code and documentation may quote a profile, but do not begin with one.
+	if isSourceName(c.fileName) && header != headerFirst {
 		return o.keep(c, report.KindSource)
 	}
-	if err := refuseMarkup(head); err != nil && headerLine == 0 {
-		return nil, err
+	if header == noHeader {
+		if err := refuseMarkup(head.Text); err != nil {
+			return nil, err
+		}
 	}
-
-	if c.archives > 0 && isProseName(c.fileName) && headerLine != firstLine {
+	if head.InArchive && isProseName(c.fileName) && header != headerFirst {
 		return nil, errUnknown
 	}
 
 	in := lines.NewReader(transform.NewReader(bounded(c), unicode.BOMOverride(transform.Nop)))
 	in.IsHeader = isHeader
-	var profiles []*table.Profile
-	var err error
-	json := jsonStart(head)
-	switch layout, isFolded := folded.Sniff(head, whole); {
-	case headerLine == 0 && json >= 0 && v8.Sniff(head[json:]):
-		profiles, err = o.v8Profile(in, json)
-	case headerLine == 0 && perf.SniffScript(head):
-		profiles, err = o.one(perf.Script(in))
-	case headerLine == 0 && isFolded && (layout.Nested || c.archives == 0):
-		profiles, err = o.one(folded.Decode(in, layout))
-	default:
-		profiles, err = o.headedProfiles(in)
-	}
+	profiles, err := o.decodeText(in, head, header)
 	if err != nil {
 		return nil, err
 	}
-	return o.withAppended(c, profiles, in, head)
+	return o.withAppended(c, profiles, in, head.Text)
 }
 
-func (o *opener) one(p *table.Profile, err error) ([]*table.Profile, error) {
-	if err != nil {
-		return nil, err
-	}
-	return []*table.Profile{p}, o.countProfile()
+// headOf returns the start of a text in UTF-8, up to any gzip stream that follows it.
+func headOf(c content, raw []byte) reader.Head {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	text, _, gzipFollows := bytes.Cut(decoded, []byte(lines.GzipMagic))
+	return reader.Head{Text: text, Whole: gzipFollows || len(raw) < headSize, InArchive: c.archives > 0}
 }
 
-func (o *opener) v8Profile(in *lines.Reader, start int) ([]*table.Profile, error) {
-	if _, err := io.CopyN(io.Discard, in, int64(start)); err != nil {
-		return nil, err
-	}
-	profiles, err := o.one(v8.Decode(in))
-	if errors.Is(err, build.ErrOtherFormat) {
-		return nil, errUnknown
-	} else if err == nil {
-		_, err = io.Copy(io.Discard, in)
-	}
-	return profiles, err
-}
+// headerPlace says where the first header of a Headed format stands.
+type headerPlace int
 
-// survey returns the numbers of the first header and the first line that is not blank, or 0.
+const (
+	noHeader    headerPlace = iota
+	headerFirst             // below nothing but blank lines
+	headerLater
+)
+
+// findHeader also tells whether head is text at all.
 // Binary data may follow a header, as in gperftools' symbolized files.
-func survey(head []byte) (headerLine, firstLine int, isText bool) {
-	for in := lines.Of(head); in.Next(); {
-		if firstLine == 0 && len(in.Line()) > 0 {
-			firstLine = in.Number()
-		}
-		if bytes.IndexByte(in.Line(), 0) >= 0 {
-			return 0, firstLine, false
-		}
-		if isHeader(in.Line()) {
-			return in.Number(), firstLine, true
+func findHeader(head []byte) (place headerPlace, isText bool) {
+	place = headerFirst
+	in := lines.Of(head)
+	for in.Next() {
+		switch line := in.Line(); {
+		case bytes.IndexByte(line, 0) >= 0:
+			return noHeader, false
+		case isHeader(line):
+			return place, true
+		case len(line) > 0:
+			place = headerLater
 		}
 	}
-	return 0, firstLine, bytes.IndexByte(head, 0) < 0
+	return noHeader, bytes.IndexByte(head, 0) < 0
 }
 
-// jsonStart returns where a JSON object begins below any lines of a log, or -1.
-func jsonStart(head []byte) int {
-	nodes := bytes.Index(head, []byte(`"nodes"`))
-	if nodes < 0 {
-		nodes = len(head)
+// headedReaderOf returns the reader of the profile that a line starts, or nil.
+func headedReaderOf(line []byte) *reader.Headed {
+	for i := range readers.headed {
+		if readers.headed[i].IsHeader(line) {
+			return &readers.headed[i]
+		}
 	}
-	if start := bytes.LastIndex(head[:nodes], []byte("\n{")); start >= 0 {
-		return start
+	return nil
+}
+
+func isHeader(line []byte) bool { return headedReaderOf(line) != nil }
+
+// decodeText reads the text to its end. It may find no profile there.
+func (o *opener) decodeText(in *lines.Reader, head reader.Head, header headerPlace) ([]*table.Profile, error) {
+	for _, r := range readers.text {
+		if header == noHeader && r.Sniff(head) {
+			profiles, err := o.admit(r.Decode(in, head))
+			if err == nil { // a JSON decoder stops at the closing bracket
+				_, err = io.Copy(io.Discard, in)
+			}
+			return profiles, err
+		}
 	}
-	if lines.HasPrefix(bytes.TrimSpace(head), "{") {
-		return 0
-	}
-	return -1
+	return o.headedProfiles(in)
 }
 
 // headedProfiles reads every profile that starts with a header, and passes over the lines around them.
 func (o *opener) headedProfiles(in *lines.Reader) ([]*table.Profile, error) {
 	var profiles []*table.Profile
 	for passed := 0; in.Next(); passed++ {
-		decode := legacy.Text
-		switch {
-		case goroutines.IsHeader(in.Line()):
-			decode = goroutines.Decode
-		case legacy.IsHeader(in.Line()):
-		case passed > maxPreamble && len(profiles) == 0:
-			return nil, errUnknown
-		default:
+		r := headedReaderOf(in.Line())
+		if r == nil {
+			if passed > maxPreamble && len(profiles) == 0 {
+				return nil, errUnknown
+			}
 			continue
 		}
-		p, err := o.one(decode(in))
+		found, err := o.admit(reader.One(r.Decode(in)))
 		if err != nil {
 			return nil, err
 		}
-		profiles = append(profiles, p...)
+		profiles = append(profiles, found...)
 	}
 	return profiles, in.Err()
 }
@@ -151,8 +137,7 @@ func (o *opener) withAppended(c content, profiles []*table.Profile, in *lines.Re
 		}
 		return []Item{{Name: c.name, Kind: report.KindProfile, Profiles: profiles}}, nil
 	}
-	c.file, c.stream, c.size = nil, rest, 0
-	items, err := o.decompress(c, &compressions[0], nil)
+	items, err := o.decompress(c.continuedBy(rest), &gzipCompression, nil)
 	switch {
 	case len(profiles) == 0 && err != nil && !errors.As(err, new(foreign)):
 		return nil, foreign{error: err} // perhaps no gzip at all, but three bytes that look like it

@@ -12,12 +12,10 @@ import (
 	"trueflame/core/table"
 )
 
-const format table.Format = "folded"
-
 // Layout is what the start of a file shows about its lines.
 type Layout struct {
-	// Nested is set where a fair part of the stacks have several frames. Any other file is easily something else.
-	Nested bool
+	// nested is set where a fair part of the stacks have several frames. Any other file is easily something else.
+	nested bool
 	// paired is set where every line has two counts, as difffolded.pl writes them.
 	paired bool
 	// first is the number of the first line that is a stack.
@@ -79,7 +77,7 @@ func Sniff(head []byte, whole bool) (Layout, bool) {
 		case isBlankOrComment(line):
 		case in.Unterminated() && !whole:
 			if stacks == 0 && len(line) > len(head)/2 && bytes.Count(line, []byte(";")) > 100 && !bytes.ContainsAny(line, "={") {
-				return Layout{Nested: true, first: in.Number()}, true // one very deep stack
+				return Layout{nested: true, first: in.Number()}, true // one very deep stack
 			}
 		case !ok && stacks == 0 && bytes.Count(line, []byte(";")) < 2:
 			titles++
@@ -101,9 +99,9 @@ func Sniff(head []byte, whole bool) (Layout, bool) {
 			}
 		}
 	}
-	layout.Nested = nested > 0 && 10*nested >= stacks
+	layout.nested = nested > 0 && 10*nested >= stacks
 	layout.paired = pairs == stacks && pairs >= enoughPairs
-	if !layout.Nested {
+	if !layout.nested {
 		return layout, stacks > 0 && others+titles+odd == 0
 	}
 	return layout, others <= 1+stacks/10

@@ -10,8 +10,6 @@ import (
 	"trueflame/core/table"
 )
 
-const format table.Format = "goroutine-dump"
-
 // header is a line such as "goroutine 7 [chan receive, 5 minutes]:".
 type header struct {
 	// prefix is what a log put before the line.

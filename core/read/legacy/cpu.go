@@ -55,8 +55,8 @@ func readCPUHeader(head []byte) (cpuHeader, bool) {
 	return cpuHeader{}, false
 }
 
-// IsCPU tells whether head is the start of a binary CPU profile.
-func IsCPU(head []byte) bool {
+// isCPU tells whether head is the start of a binary CPU profile.
+func isCPU(head []byte) bool {
 	_, ok := readCPUHeader(head)
 	return ok
 }

@@ -8,16 +8,6 @@ import (
 	"trueflame/core/table"
 )
 
-// The labels of this package's formats.
-const (
-	cpuFormat      table.Format = "legacy-cpu"
-	heapFormat     table.Format = "legacy-heap"
-	jemallocFormat table.Format = "jemalloc"
-	otherFormat    table.Format = "legacy"
-	// GoTextFormat labels whatever Go's runtime writes at debug=1.
-	GoTextFormat table.Format = "go-text"
-)
-
 // stacks builds a profile of bare addresses, which its memory map ties to mappings afterwards.
 type stacks struct {
 	*build.Builder

@@ -12,10 +12,6 @@ import (
 	"trueflame/internal/platform"
 )
 
-const dataFormat table.Format = "perf-data"
-
-var dataProducer = table.Producer{ArchOfKernel: true, Unwinder: table.FramePointers, BuildIDs: table.BuildIDsOnRequest}
-
 const stage = "Reading perf.data"
 
 // Bits of a record's misc field, whose meaning depends on its kind.

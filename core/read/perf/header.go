@@ -27,8 +27,8 @@ const (
 	maxEvents = 1 << 12
 )
 
-// IsData tells whether head is the start of a perf.data file, of any version or byte order.
-func IsData(head []byte) bool {
+// isData tells whether head is the start of a perf.data file, of any version or byte order.
+func isData(head []byte) bool {
 	return lines.HasPrefix(head, "PERFILE2") || lines.HasPrefix(head, "2ELIFREP") || lines.HasPrefix(head, "PERFFILE")
 }
 

@@ -9,15 +9,6 @@ import (
 	"trueflame/core/table"
 )
 
-const scriptFormat table.Format = "perf-script"
-
-var scriptProducer = table.Producer{
-	ArchOfKernel: true,
-	Unwinder:     table.FramePointers,
-	CallerOffset: table.OneOrTwoBytes, // perf subtracts 1 itself when it unwinds by DWARF
-	FileOffsets:  true,
-}
-
 type script struct {
 	recorder
 	modules modules

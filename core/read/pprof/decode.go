@@ -13,12 +13,6 @@ import (
 	"trueflame/core/table"
 )
 
-// Format labels profile.proto in reports.
-const Format table.Format = "pprof"
-
-// Producer describes the profilers that write profile.proto, which does not say which of them did.
-var Producer = table.Producer{CallerOffset: table.UpToOneInstruction, BuildIDs: table.BuildIDsFromDisk, ExactNames: true}
-
 const windowSize = 1 << 18
 
 // ErrJoined reports several profiles written one after another.

@@ -2,7 +2,6 @@
 package v8
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -14,8 +13,6 @@ import (
 	"trueflame/core/read/build"
 	"trueflame/core/table"
 )
-
-const format table.Format = "v8"
 
 // maxBytes is lower than for other formats, since encoding/json holds the whole text.
 const maxBytes = 1 << 28
@@ -39,12 +36,6 @@ type node struct {
 	HitCount int64
 	Children []int64
 	Parent   *int64
-}
-
-// Sniff tells whether head is the start of a .cpuprofile.
-func Sniff(head []byte) bool {
-	has := func(key string) bool { return bytes.Contains(head, []byte(`"`+key+`"`)) }
-	return !has("traceEvents") && (has("nodes") && has("callFrame") || has("startTime") && has("samples") && !has("head"))
 }
 
 // Decode reads a profile. It has one sample per call path, since nothing here shows their order in time.
