@@ -4,8 +4,9 @@ import { canonical, figuresOf, type View, type Zoom } from "../core/view";
 import { figuresKey } from "../state/answers";
 import { type Answer, Latest } from "../state/latest";
 import { figures, view } from "../state/view";
+import type { Surface } from "../widgets/surface";
 import { type Box, Boxes } from "./boxes";
-import { rowHeight, type Surface } from "./painter";
+import { rowHeight } from "./painter";
 
 export const everything: Zoom = { from: 0, to: 1 };
 

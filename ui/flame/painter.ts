@@ -2,6 +2,7 @@
 import { FrameKind } from "../core/requests";
 import type { Zoom } from "../core/view";
 import { count, relativeChange } from "../state/format";
+import type { Surface } from "../widgets/surface";
 import { type Box, type Boxes, Flag } from "./boxes";
 import { fitName, fits, font } from "./labels";
 import { type Palette, Shade, shadesOf } from "./palette";
@@ -9,13 +10,6 @@ import { type Palette, Shade, shadesOf } from "./palette";
 export const rowHeight = 20;
 const minLabelWidth = 26;
 const labelPadding = 5;
-
-/** The canvas, in CSS pixels. */
-export interface Surface {
-  width: number;
-  height: number;
-  ratio: number;
-}
 
 export interface Scene extends Surface {
   boxes: Boxes;

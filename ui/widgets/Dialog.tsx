@@ -17,12 +17,16 @@ export function Dialog({ title, onClose, wide, children }: Props): JSX.Element {
     dialog?.showModal();
     return () => dialog?.close(); // which gives the focus back
   }, []);
+  // Removing the dialog also sends a close event, a moment later. It must not close a dialog that has taken its place.
+  const closedByUser = (): void => {
+    if (ref.current) onClose();
+  };
   return (
     <dialog
       ref={ref}
       class={wide ? "dialog wide" : "dialog"}
       aria-label={title}
-      onClose={onClose}
+      onClose={closedByUser}
       onPointerDown={(event) => event.target === ref.current && onClose()}
     >
       <div class="dialog-body">

@@ -1,5 +1,11 @@
 import { effect, type Signal } from "@preact/signals";
-import type { Surface } from "../flame/painter";
+
+/** An element's size in CSS pixels, and the number of device pixels to each of them. */
+export interface Surface {
+  width: number;
+  height: number;
+  ratio: number;
+}
 
 /** Keeps a signal at an element's size and the screen's density, until the returned function is called. */
 export function watchSurface(element: HTMLElement, surface: Signal<Surface>): () => void {
