@@ -16,18 +16,25 @@ function describe(box: Box): string {
   return [name, `total ${headline(box.total)}`, byline(box.total), `self ${headline(box.self)}`, ...notes].join(", ");
 }
 
-function family(boxes: Boxes, box: Box, firstRow: number): Box[] {
+/** The nearest ancestors of a box, from the outermost to its parent. */
+function ancestorsOf(boxes: Boxes, box: Box, firstRow: number): Box[] {
   const ancestors: Box[] = [];
-  for (let up = boxes.parent(box); up && up.depth >= firstRow && ancestors.length < reach; up = boxes.parent(up)) {
-    ancestors.unshift(up);
+  let ancestor = boxes.parent(box);
+  while (ancestor && ancestor.depth >= firstRow && ancestors.length < reach) {
+    ancestors.unshift(ancestor);
+    ancestor = boxes.parent(ancestor);
   }
+  return ancestors;
+}
+
+/** A box and its relatives in the order of an outline, where its children come straight after it. */
+function family(boxes: Boxes, box: Box, firstRow: number): Box[] {
+  const ancestors = ancestorsOf(boxes, box, firstRow);
   const parent = ancestors.at(-1);
   const siblings = parent ? boxes.children(parent).filter((i) => Math.abs(i - box.index) <= reach) : [box.index];
   const children = boxes.children(box).slice(0, reach);
-  return [
-    ...ancestors,
-    ...siblings.flatMap((i) => (i === box.index ? [i, ...children] : [i])).map((i) => boxes.box(i)),
-  ];
+  const siblingsAndChildren = siblings.flatMap((i) => (i === box.index ? [i, ...children] : [i]));
+  return [...ancestors, ...siblingsAndChildren.map((i) => boxes.box(i))];
 }
 
 interface Props {
@@ -38,8 +45,13 @@ interface Props {
 
 export function AriaTree({ model, current, pick }: Props): JSX.Element {
   const boxes = model.boxes.value;
-  const centre = current.value ?? (boxes && boxes.rows > model.firstRow ? boxes.box(model.firstRow) : undefined);
+  const root = boxes && boxes.rows > model.firstRow ? boxes.box(model.firstRow) : undefined;
+  const centre = current.value ?? root;
   const items = boxes && centre ? family(boxes, centre, model.firstRow) : [];
+  const isExpanded = (box: Box, next: Box | undefined): boolean | undefined => {
+    if (!boxes?.children(box).length) return undefined; // a leaf is neither expanded nor collapsed
+    return next !== undefined && next.depth > box.depth;
+  };
   return (
     <>
       {items.map((box, i) => (
@@ -51,7 +63,7 @@ export function AriaTree({ model, current, pick }: Props): JSX.Element {
           role="treeitem"
           aria-level={box.depth - model.firstRow + 1}
           aria-selected={box.index === current.value?.index}
-          aria-expanded={boxes?.children(box).length ? items[i + 1]?.depth > box.depth : undefined}
+          aria-expanded={isExpanded(box, items[i + 1])}
           onClick={() => pick(box)}
         >
           {describe(box)}

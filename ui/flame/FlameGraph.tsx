@@ -4,11 +4,13 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { figuresOf, type Position } from "../core/view";
 import { detail, figuresKey, paintedKey, search } from "../state/answers";
 import { view } from "../state/view";
+import { clamp } from "../widgets/clamp";
 import { eachFrame, watchSurface } from "../widgets/surface";
 import { AriaTree, itemId } from "./AriaTree";
 import type { Box, Boxes } from "./boxes";
-import { acceptPointer, type FlameActions, handleKey } from "./gestures";
+import { acceptPointer, type FlameActions } from "./gestures";
 import { Hover } from "./Hover";
+import { handleKey } from "./keys";
 import type { FlameModel } from "./model";
 import { paintFlame, rowHeight, type Scene } from "./painter";
 import { palette, shadesOf } from "./palette";
@@ -24,20 +26,23 @@ interface Props {
 /** The search's matches, if they were found among the same frames. */
 export function matchesIn(boxes: Boxes): Uint8Array | undefined {
   const found = search.value;
-  return found && figuresKey(figuresOf(found.args.view), found.revision) === boxes.figures
-    ? found.result?.frames
-    : undefined;
+  if (!found) return undefined;
+  const sameFigures = figuresKey(figuresOf(found.args.view), found.revision) === boxes.figures;
+  return sameFigures ? found.result?.frames : undefined;
 }
 
+/** The ID of the selected frame, if it was looked up among the same frames. */
 function selectedFrameIn(boxes: Boxes): number | undefined {
   const answer = detail.value;
   if (!answer?.result?.frame || answer.args.view.selected !== view.value.selected) return undefined;
-  return figuresKey(figuresOf(answer.args.view), answer.revision) === boxes.figures ? answer.result.id : undefined;
+  const sameFigures = figuresKey(figuresOf(answer.args.view), answer.revision) === boxes.figures;
+  return sameFigures ? answer.result.id : undefined;
 }
 
-/** The parts are computed apart, so that an answer which changes none of them repaints nothing. */
+/** Describes what to paint. Each part is a signal of its own, so an answer that changes none repaints nothing. */
 function sceneOf(model: FlameModel, selectedBox: ReadonlySignal<Box | undefined>): () => Scene | undefined {
-  // The search has usually just found the function whose neighbours are shown, so it must not dim them.
+  // Only the main graph shows matches. The search has usually just found the function whose callers and callees
+  // the other two show, and would dim them all.
   const marked = computed(() => (model.tree === "main" ? model.boxes.value : undefined));
   const matches = computed(() => marked.value && matchesIn(marked.value));
   const selectedFrame = computed(() => marked.value && selectedFrameIn(marked.value));
@@ -45,15 +50,15 @@ function sceneOf(model: FlameModel, selectedBox: ReadonlySignal<Box | undefined>
     const boxes = model.boxes.value;
     if (!boxes) return undefined;
     const surface = model.surface.value;
-    const rows = [model.depthAt(0), model.depthAt(surface.height)];
+    const depthsAtEdges = [model.depthAt(0), model.depthAt(surface.height)];
     return {
       ...surface,
       boxes,
       shades: shadesOf(boxes),
       range: model.range.value,
       palette: palette.value,
-      firstRow: Math.max(model.firstRow, Math.min(...rows)),
-      lastRow: Math.max(...rows),
+      firstRow: Math.max(model.firstRow, Math.min(...depthsAtEdges)),
+      lastRow: Math.max(...depthsAtEdges),
       top: (depth) => model.top(depth),
       matches: matches.value,
       selectedFrame: selectedFrame.value,
@@ -64,13 +69,23 @@ function sceneOf(model: FlameModel, selectedBox: ReadonlySignal<Box | undefined>
 
 function currentBox(model: FlameModel, position: Position | undefined): Box | undefined {
   const box = position && model.boxes.value?.at(position);
-  // A position is stale if the graph has changed under it.
-  const stale = model.tree === "main" && box?.depth && !box.merged && box.frame.name !== view.value.selected;
-  return stale ? undefined : box;
+  if (!box || model.tree !== "main") return box;
+  // The position is stale if the graph has changed under it, so that another frame than the selected one lies there.
+  const isFrame = box.depth > 0 && !box.merged;
+  return isFrame && box.frame.name !== view.value.selected ? undefined : box;
 }
 
-/** Rows of room under the deepest box, and around one that is scrolled to. */
+/** How many rows stay in sight on each side of a row that is scrolled to. */
 const margin = 2;
+
+function scrollToRow(scroller: HTMLElement, model: FlameModel, depth: number): void {
+  const offset = (depth - model.firstRow) * rowHeight;
+  const least = offset + (1 + margin) * rowHeight - model.surface.peek().height;
+  const most = offset - margin * rowHeight;
+  const wanted = Math.max(0, clamp(model.scroll.peek(), least, most));
+  // A graph that grows upwards is a reversed column, whose scroll positions are negative.
+  if (wanted !== model.scroll.peek()) scroller.scrollTop = model.upwards ? -wanted : wanted;
+}
 
 export function FlameGraph({ model, label, position, actions }: Props): JSX.Element {
   const scrollerRef = useRef<HTMLDivElement>(null);
@@ -80,7 +95,8 @@ export function FlameGraph({ model, label, position, actions }: Props): JSX.Elem
   const current = useMemo(() => computed(() => currentBox(model, position.value)), [model, position]);
 
   useLayoutEffect(() => {
-    const [scroller, canvas] = [scrollerRef.current as HTMLElement, canvasRef.current as HTMLCanvasElement];
+    const scroller = scrollerRef.current as HTMLElement;
+    const canvas = canvasRef.current as HTMLCanvasElement;
     const listening = new AbortController();
     model.scroll.value = 0;
     model.hover.value = null;
@@ -89,6 +105,7 @@ export function FlameGraph({ model, label, position, actions }: Props): JSX.Elem
     const currentDepth = computed(() => current.value?.depth);
     const stops = [
       watchSurface(scroller, model.surface),
+      // The content is as high as the whole graph, to scroll. The canvas covers only the part in sight.
       effect(() => {
         const content = canvas.parentElement as HTMLElement;
         const { height } = model.surface.value;
@@ -96,11 +113,7 @@ export function FlameGraph({ model, label, position, actions }: Props): JSX.Elem
         canvas.style.height = `${height}px`;
       }),
       effect(() => {
-        if (currentDepth.value === undefined) return;
-        const offset = (currentDepth.value - model.firstRow) * rowHeight;
-        const least = offset + (1 + margin) * rowHeight - model.surface.peek().height;
-        const wanted = Math.max(0, least, Math.min(model.scroll.peek(), offset - margin * rowHeight));
-        if (wanted !== model.scroll.peek()) scroller.scrollTop = model.upwards ? -wanted : wanted;
+        if (currentDepth.value !== undefined) scrollToRow(scroller, model, currentDepth.value);
       }),
       effect(() => {
         if (current.value) scroller.setAttribute("aria-activedescendant", itemId(model, current.value));
@@ -128,7 +141,9 @@ export function FlameGraph({ model, label, position, actions }: Props): JSX.Elem
         onScroll={(event) => {
           model.scroll.value = Math.abs(event.currentTarget.scrollTop);
         }}
-        onKeyDown={(event) => handleKey(event, model, current.value, actions) && event.preventDefault()}
+        onKeyDown={(event) => {
+          if (handleKey(event, model, current.value, actions)) event.preventDefault();
+        }}
       >
         <div class="flame-content" aria-hidden="true">
           <canvas ref={canvasRef} data-flame={model.tree === "main" ? "" : undefined} />

@@ -2,26 +2,38 @@ import type { JSX } from "preact";
 import type { Heat, Weight } from "../core/requests";
 import { amount, change, comparing, narrowed, ofView, ofWhole, relativeChange } from "../state/format";
 
-type Rows = [heading: string, cells: string[]][];
+type NamedWeight = [name: string, weight: Weight];
 
-function plainRows(parts: [string, Weight][]): [string[], Rows] {
-  const cells = ({ value }: Weight): string[] => [
-    amount(value),
-    ofView(value),
-    ...(narrowed() ? [ofWhole(value)] : []),
-  ];
-  return [narrowed() ? ["", "of view", "of all"] : [], parts.map(([name, weight]) => [name, cells(weight)])];
+interface Layout {
+  /** One for each of a row's cells, or none at all. */
+  headings: string[];
+  rows: [name: string, cells: string[]][];
 }
 
-function comparisonRows(parts: [string, Weight][]): [string[], Rows] {
-  const each = (show: (w: Weight) => string): string[] => parts.map(([, weight]) => show(weight));
-  const rows: Rows = [
-    ["Before", each((w) => amount(w.base))],
-    ["After", each((w) => amount(w.value))],
-    ["Change", each(change)],
-    ["Relative", each(relativeChange)],
-  ];
-  return [parts.map(([name]) => name), rows];
+/** A row for each weight. */
+function plainLayout(parts: NamedWeight[]): Layout {
+  const cells = ({ value }: Weight): string[] => {
+    const inView = [amount(value), ofView(value)];
+    return narrowed() ? [...inView, ofWhole(value)] : inView;
+  };
+  return {
+    headings: narrowed() ? ["", "of view", "of all"] : [],
+    rows: parts.map(([name, weight]) => [name, cells(weight)]),
+  };
+}
+
+/** A column for each weight. */
+function comparisonLayout(parts: NamedWeight[]): Layout {
+  const cells = (show: (weight: Weight) => string): string[] => parts.map(([, weight]) => show(weight));
+  return {
+    headings: parts.map(([name]) => name),
+    rows: [
+      ["Before", cells((weight) => amount(weight.base))],
+      ["After", cells((weight) => amount(weight.value))],
+      ["Change", cells(change)],
+      ["Relative", cells(relativeChange)],
+    ],
+  };
 }
 
 interface Props {
@@ -32,9 +44,9 @@ interface Props {
 
 /** Total and self weight: as shares of the view and the whole, or before and after. */
 export function HeatTable({ heat, caption, totalOnly }: Props): JSX.Element {
-  const parts: [string, Weight][] = [["Total", heat.total]];
+  const parts: NamedWeight[] = [["Total", heat.total]];
   if (!totalOnly) parts.push(["Self", heat.self]);
-  const [headings, rows] = comparing() ? comparisonRows(parts) : plainRows(parts);
+  const { headings, rows } = comparing() ? comparisonLayout(parts) : plainLayout(parts);
   return (
     <table class="heat-table">
       {caption && <caption>{caption}</caption>}

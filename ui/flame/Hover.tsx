@@ -1,11 +1,11 @@
 // The outline and tooltip under the pointer. They are elements, so hovering repaints no canvas.
-import type { JSX } from "preact";
+import type { CSSProperties, JSX } from "preact";
 import { FrameKind } from "../core/requests";
 import { percent, plural } from "../state/format";
 import type { Box } from "./boxes";
 import { HeatTable } from "./HeatTable";
 import type { FlameModel } from "./model";
-import { rowHeight } from "./painter";
+import { boxGap, rowHeight } from "./painter";
 
 function remarks(box: Box): string[] {
   if (box.merged) return ["Too narrow to draw. Click to zoom in."];
@@ -18,6 +18,20 @@ function remarks(box: Box): string[] {
   ].filter((remark) => remark !== false);
 }
 
+/** So that even the narrowest box shows both sides of its outline. */
+const minOutlineWidth = 2;
+
+/** Puts the tooltip beside the pointer, on the side that has room, and clear of the pointer's arrow. */
+function tooltipPlace(x: number, y: number): CSSProperties {
+  const gap = 12;
+  const arrowHeight = 16;
+  const nearRight = x > 0.5 * innerWidth;
+  const nearBottom = y > 0.65 * innerHeight;
+  const horizontal = nearRight ? { right: `${innerWidth - x + gap}px` } : { left: `${x + gap}px` };
+  const vertical = nearBottom ? { bottom: `${innerHeight - y + gap}px` } : { top: `${y + arrowHeight}px` };
+  return { ...horizontal, ...vertical };
+}
+
 export function Hover({ model }: { model: FlameModel }): JSX.Element | null {
   const hover = model.hover.value;
   if (!hover) return null;
@@ -25,11 +39,8 @@ export function Hover({ model }: { model: FlameModel }): JSX.Element | null {
   const { from, to } = model.range.value;
   const scale = model.surface.value.width / (to - from);
   const left = Math.max(0, box.x - from) * scale;
-  const width = Math.max(2, (Math.min(to, box.x + box.width) - from) * scale - left - 1);
-  const place = {
-    ...(x > innerWidth / 2 ? { right: `${innerWidth - x + 12}px` } : { left: `${x + 12}px` }),
-    ...(y > innerHeight * 0.65 ? { bottom: `${innerHeight - y + 12}px` } : { top: `${y + 16}px` }),
-  };
+  const right = (Math.min(to, box.x + box.width) - from) * scale;
+  const width = Math.max(minOutlineWidth, right - left - boxGap);
   return (
     <>
       <div
@@ -38,10 +49,10 @@ export function Hover({ model }: { model: FlameModel }): JSX.Element | null {
           left: `${left}px`,
           top: `${model.top(box.depth)}px`,
           width: `${width}px`,
-          height: `${rowHeight - 1}px`,
+          height: `${rowHeight - boxGap}px`,
         }}
       />
-      <div class="tooltip" role="tooltip" style={place}>
+      <div class="tooltip" role="tooltip" style={tooltipPlace(x, y)}>
         <div class="tooltip-name">{box.merged ? plural(box.merged, "frame") : box.frame.name}</div>
         {!box.merged && box.frame.file && <div class="tooltip-file">{box.frame.file}</div>}
         <HeatTable heat={box} totalOnly={!!box.merged} />

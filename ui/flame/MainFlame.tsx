@@ -10,14 +10,15 @@ import type { Box } from "./boxes";
 import { FlameGraph } from "./FlameGraph";
 import type { FlameActions } from "./gestures";
 import { Minimap } from "./Minimap";
-import { everything, FlameModel } from "./model";
+import { everything, FlameModel, isZoomed } from "./model";
 
 const position = computed(() => view.value.box);
 const zoom = computed(() => view.value.zoom);
 
-/** A pan or free zoom becomes one step of the history once it has paused this long. */
+/** A pan or free zoom becomes one step of the history once it has paused for this many milliseconds. */
 const gesturePause = 250;
 
+/** The change to the view that selects a box. */
 function selecting(box: Box): View {
   const named = !box.merged && box.frame.kind !== FrameKind.root;
   return { selected: named ? box.frame.name : undefined, box: positionOf(box) };
@@ -28,21 +29,22 @@ function actionsOf(model: FlameModel): FlameActions & { stop(): void } {
   const stop = (): void => clearTimeout(timer);
   const zoomTo = (patch: View): void => {
     stop();
-    updateView(patch, JSON.stringify(patch.zoom) === JSON.stringify(view.value.zoom) ? "replace" : "push");
+    const sameZoom = JSON.stringify(patch.zoom) === JSON.stringify(view.value.zoom);
+    updateView(patch, sameZoom ? "replace" : "push");
     model.glideTo(patch.zoom ?? everything);
   };
   const actions: FlameActions = {
     pick: (box) => updateView(selecting(box), "replace"),
     zoom: (box) => zoomTo({ ...selecting(box), zoom: zoomOf(box) }),
-    reset: () =>
-      zoomTo(
-        model.target.value.to - model.target.value.from < 1 ? { zoom: undefined } : { selected: "", box: undefined },
-      ),
+    reset() {
+      if (isZoomed(model.target.value)) zoomTo({ zoom: undefined });
+      else zoomTo({ selected: "", box: undefined });
+    },
     moved() {
       stop();
       timer = setTimeout(() => {
         const { from, to } = model.target.value;
-        updateView({ zoom: to - from < 1 ? { from, to } : undefined });
+        updateView({ zoom: isZoomed({ from, to }) ? { from, to } : undefined });
       }, gesturePause);
     },
     menu(box, x, y) {
@@ -60,6 +62,7 @@ const actions = actionsOf(model);
 
 /** The main graph's boxes are asked for before its canvas exists, so the core and the page work side by side. */
 export function startMainFlame(): void {
+  // A guess at the canvas's size, until it can be measured.
   const detailsWidth = 320;
   model.surface.value = { width: Math.max(1, innerWidth - detailsWidth), height: innerHeight, ratio: 1 };
   effect(() => {

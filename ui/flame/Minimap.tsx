@@ -2,27 +2,31 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { paintedKey } from "../state/answers";
-import { eachFrame, watchSurface } from "../widgets/surface";
+import { clamp } from "../widgets/clamp";
+import { eachFrame, unmeasured, watchSurface } from "../widgets/surface";
 import { matchesIn } from "./FlameGraph";
-import { wheelZoomFactor } from "./gestures";
-import type { FlameModel } from "./model";
+import { dragThreshold, wheelZoomFactor } from "./gestures";
+import { type FlameModel, isZoomed } from "./model";
 import { paintMinimap } from "./painter";
 import { palette } from "./palette";
 
 /** Dragging the window pans, dragging elsewhere picks a range, and the wheel zooms. */
 function acceptPointer(canvas: HTMLCanvasElement, model: FlameModel, moved: () => void): void {
-  const fractionAt = (event: MouseEvent): number => Math.max(0, Math.min(1, event.offsetX / canvas.clientWidth));
+  const fractionAt = (event: MouseEvent): number => clamp(event.offsetX / canvas.clientWidth, 0, 1);
   canvas.onpointerdown = (down) => {
     canvas.setPointerCapture(down.pointerId);
     const start = fractionAt(down);
     const { from, to } = model.target.value;
-    const panning = to - from < 1 && start >= from && start <= to;
-    if (!panning) model.moveTo(start - (to - from) / 2, to - from);
+    const span = to - from;
+    const panning = isZoomed({ from, to }) && start >= from && start <= to;
+    // A press outside the window centres it there.
+    if (!panning) model.moveTo(start - span / 2, span);
     moved();
     canvas.onpointermove = (event) => {
       const at = fractionAt(event);
-      if (panning) model.moveTo(from + at - start, to - from);
-      else if (Math.abs(at - start) * canvas.clientWidth > 4) model.moveTo(Math.min(at, start), Math.abs(at - start));
+      const dragged = Math.abs(at - start);
+      if (panning) model.moveTo(from + at - start, span);
+      else if (dragged * canvas.clientWidth > dragThreshold) model.moveTo(Math.min(at, start), dragged);
       moved();
     };
   };
@@ -32,14 +36,14 @@ function acceptPointer(canvas: HTMLCanvasElement, model: FlameModel, moved: () =
   canvas.onwheel = (event) => {
     event.preventDefault();
     const { from, to } = model.target.value;
-    model.zoomBy(wheelZoomFactor(event), Math.max(from, Math.min(to, fractionAt(event))));
+    model.zoomBy(wheelZoomFactor(event), clamp(fractionAt(event), from, to));
     moved();
   };
 }
 
 function Window({ model }: { model: FlameModel }): JSX.Element | null {
   const { from, to } = model.range.value;
-  if (to - from >= 1) return null;
+  if (!isZoomed({ from, to })) return null;
   return <div class="minimap-window" style={{ left: `${100 * from}%`, width: `${100 * (to - from)}%` }} />;
 }
 
@@ -47,13 +51,13 @@ export function Minimap({ model, moved }: { model: FlameModel; moved: () => void
   const canvasRef = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => {
     const canvas = canvasRef.current as HTMLCanvasElement;
-    const surface = signal({ width: 0, height: 0, ratio: 1 });
+    const surface = signal(unmeasured);
     acceptPointer(canvas, model, moved);
     const stopWatching = watchSurface(canvas, surface);
     const stopPainting = eachFrame(
       () => {
         const boxes = model.overview.value;
-        // It follows the flame graph by a frame, so as not to delay it.
+        // The minimap waits until the flame graph has been painted, so as not to delay it.
         if (boxes?.figures !== paintedKey.value) return undefined;
         return [surface.value, boxes, palette.value, matchesIn(boxes)] as const;
       },

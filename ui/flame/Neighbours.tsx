@@ -8,7 +8,7 @@ import { frameMenu, positionOf, zoomOf } from "../state/selection";
 import { figures, updateView, view } from "../state/view";
 import { Empty } from "../widgets/Empty";
 import { openMenu } from "../widgets/Menu";
-import type { Box } from "./boxes";
+import type { Box, Boxes } from "./boxes";
 import { FlameGraph } from "./FlameGraph";
 import type { FlameActions } from "./gestures";
 import { everything, FlameModel } from "./model";
@@ -17,10 +17,16 @@ function centreOn(box: Box): void {
   if (!box.merged) updateView({ selected: box.frame.name, box: undefined });
 }
 
-/** The row next to the function, as a list. */
+/** Box 0 is the tree's root, and box 1, its only child, is the selected function. */
+function directNeighbours(boxes: Boxes): Box[] {
+  if (boxes.rows < 2) return [];
+  return boxes.children(boxes.box(1)).map((i) => boxes.box(i));
+}
+
+/** The function's direct callers or callees, as a list. */
 function Direct({ model, title }: { model: FlameModel; title: string }): JSX.Element {
   const boxes = model.overview.value;
-  const direct = boxes && boxes.rows > 1 ? boxes.children(boxes.box(1)).map((i) => boxes.box(i)) : [];
+  const direct = boxes ? directNeighbours(boxes) : [];
   return (
     <div class="direct">
       <h3>{title}</h3>

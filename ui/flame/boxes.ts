@@ -2,6 +2,7 @@ import type { FlameColumns, FlameWindow, Frame, Heat, Place } from "../core/requ
 import { heatAt, Symbols } from "../core/symbols";
 import type { Position } from "../core/view";
 
+/** The bits of the `flags` column. */
 export const Flag = { inlined: 1, noise: 2 } as const;
 
 export interface Box extends Place, Heat {
@@ -9,12 +10,21 @@ export interface Box extends Place, Heat {
   frame: Frame;
   /** If not 0, the box stands for this many siblings that are too narrow to draw. */
   merged: number;
+  /** The fraction of the box that the audit doubts. */
   suspect: number;
   inlined: boolean;
   noise: boolean;
 }
 
-/** The boxes that the core laid out for one window: row by row, from left to right. */
+/**
+ * The boxes that the core laid out for one window, numbered row by row and from left to right:
+ *
+ *     depth 0   [0 root         ]
+ *     depth 1   [1 main    ][2 gc]       rowStart = [0, 1, 3, 5]
+ *     depth 2   [3 f][4 g]
+ *
+ * A box does not point to its parent or children. They are found by position, in the rows next to it.
+ */
 export class Boxes {
   readonly symbols: Symbols;
   /** Row d is the boxes from rowStart[d] up to rowStart[d + 1]. */
@@ -23,12 +33,15 @@ export class Boxes {
   constructor(
     readonly columns: FlameColumns,
     readonly window: FlameWindow,
-    /** The key of the figures, and that of the tree made from them. */
+    /** Equal for two answers that were computed from the same samples and frames. */
     readonly figures: string,
+    /** Equal for two answers that also arrange them in the same tree. */
     readonly tree: string,
   ) {
     this.symbols = new Symbols(columns);
-    for (let i = 0; i < columns.depth.length; i++) this.rowStart[columns.depth[i]] ??= i;
+    for (let i = 0; i < columns.depth.length; i++) {
+      this.rowStart[columns.depth[i]] ??= i;
+    }
     this.rowStart.push(columns.depth.length);
   }
 
@@ -36,10 +49,11 @@ export class Boxes {
     return this.rowStart.length - 1;
   }
 
-  /** The first box of a row that ends after x, or else the end of the row. */
+  /** The first box of a row that ends after a point, or else the end of the row. */
   firstAfter(depth: number, at: number): number {
     const { x, width } = this.columns;
-    let [low, high] = [this.rowStart[depth], this.rowStart[depth + 1]];
+    let low = this.rowStart[depth];
+    let high = this.rowStart[depth + 1];
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (x[middle] + width[middle] > at) high = middle;
@@ -51,22 +65,23 @@ export class Boxes {
   at({ depth, at }: Position): Box | undefined {
     if (depth < 0 || depth >= this.rows) return undefined;
     const i = this.firstAfter(depth, at);
-    return i < this.rowStart[depth + 1] && this.columns.x[i] <= at ? this.box(i) : undefined;
+    const covers = i < this.rowStart[depth + 1] && this.columns.x[i] <= at;
+    return covers ? this.box(i) : undefined;
   }
 
   box(index: number): Box {
-    const c = this.columns;
+    const { columns } = this;
     return {
-      ...heatAt(c, index),
+      ...heatAt(columns, index),
       index,
-      x: c.x[index],
-      width: c.width[index],
-      depth: c.depth[index],
-      frame: this.symbols.frame(c.symbol[index]),
-      merged: c.merged[index],
-      suspect: c.suspect[index],
-      inlined: !!(c.flags[index] & Flag.inlined),
-      noise: !!(c.flags[index] & Flag.noise),
+      x: columns.x[index],
+      width: columns.width[index],
+      depth: columns.depth[index],
+      frame: this.symbols.frame(columns.symbol[index]),
+      merged: columns.merged[index],
+      suspect: columns.suspect[index],
+      inlined: !!(columns.flags[index] & Flag.inlined),
+      noise: !!(columns.flags[index] & Flag.noise),
     };
   }
 
@@ -79,12 +94,14 @@ export class Boxes {
     return this.columns.depth[box.index + step] === box.depth ? this.box(box.index + step) : undefined;
   }
 
-  /** The indices of a box's children. Midpoints are compared, since edges can be a rounding apart. */
+  /** The indices of a box's children. Midpoints are compared, since rounding can move an edge past its parent's. */
   children(box: Box): number[] {
     const { x, width } = this.columns;
     const found: number[] = [];
-    if (box.depth + 1 >= this.rows) return found;
-    for (let i = this.firstAfter(box.depth + 1, box.x); i < this.rowStart[box.depth + 2]; i++) {
+    const row = box.depth + 1;
+    if (row >= this.rows) return found;
+    const rowEnd = this.rowStart[row + 1];
+    for (let i = this.firstAfter(row, box.x); i < rowEnd; i++) {
       const middle = x[i] + width[i] / 2;
       if (middle > box.x + box.width) break;
       if (middle > box.x) found.push(i);
@@ -92,6 +109,7 @@ export class Boxes {
     return found;
   }
 
+  /** The widest child. A merged box counts only if there is no other. */
   heaviestChild(box: Box): Box | undefined {
     const { width, merged } = this.columns;
     const rank = (i: number): number => (merged[i] ? 0 : width[i]);

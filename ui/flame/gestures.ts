@@ -1,4 +1,5 @@
-// Pointer, wheel and keyboard input of a flame graph.
+// Pointer and wheel input of a flame graph.
+import { clamp } from "../widgets/clamp";
 import type { Box } from "./boxes";
 import type { FlameModel } from "./model";
 
@@ -10,19 +11,35 @@ export interface FlameActions {
   zoom(box: Box): void;
   /** Called after each step of a pan or a free zoom, which the model has already made. */
   moved(): void;
+  /** Escape, which zooms out. */
   reset(): void;
   menu(box: Box, x: number, y: number): void;
   /** A double click. */
   open?(box: Box): void;
 }
 
-const dragThreshold = 4;
-const pixelsPerLine = 16;
+interface Point {
+  x: number;
+  y: number;
+}
 
+/** A press that moves further than this many pixels is a drag, not a click. */
+export const dragThreshold = 4;
+
+const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
+
+/** Some browsers count a wheel's steps in lines of text. */
+function wheelPixels(event: WheelEvent, delta: number): number {
+  const pixelsPerLine = 16;
+  return event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? delta : delta * pixelsPerLine;
+}
+
+/** The factor by which a wheel event widens the range in sight. */
 export function wheelZoomFactor(event: WheelEvent): number {
-  const pixels = event.deltaY * (event.deltaMode ? pixelsPerLine : 1);
-  // A pinch gives many small steps and a wheel a few large ones.
-  return Math.exp(Math.max(-30, Math.min(30, pixels)) / 100);
+  // A pinch gives many small steps and a wheel a few large ones. The limit lets one rate suit both.
+  const maxStep = 30;
+  const step = clamp(wheelPixels(event, event.deltaY), -maxStep, maxStep);
+  return Math.exp(step / 100);
 }
 
 /** Listens to a canvas in a scrolling element until the signal is aborted. */
@@ -36,12 +53,13 @@ export function acceptPointer(
   const on = <K extends keyof HTMLElementEventMap>(type: K, listener: (event: HTMLElementEventMap[K]) => void): void =>
     canvas.addEventListener(type, listener, { signal, passive: false });
   const boxAt = (event: MouseEvent): Box | undefined => model.boxAt(event.offsetX, event.offsetY);
-  const pointers = new Map<number, { x: number; y: number }>();
+  /** Where each pressed pointer was last seen, by its ID. Two of them make a pinch. */
+  const pointers = new Map<number, Point>();
   let dragged = false;
   let firstClicked: Box | undefined;
 
   on("pointerdown", (event) => {
-    if (event.button) return;
+    if (event.button !== 0) return; // not the main button
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
     dragged = pointers.size > 1;
@@ -54,14 +72,17 @@ export function acceptPointer(
       model.hover.value = box ? { box, x, y } : null;
       return;
     }
-    dragged ||= Math.hypot(x - last.x, y - last.y) > dragThreshold;
+    const now = { x, y };
+    if (distance(now, last) > dragThreshold) dragged = true;
     if (!dragged) return;
     model.hover.value = null;
-    pointers.set(event.pointerId, { x, y });
+    pointers.set(event.pointerId, now);
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     if (other) {
-      const apart = (from: { x: number; y: number }): number => Math.hypot(from.x - other.x, from.y - other.y) || 1;
-      model.zoomBy(apart(last) / apart({ x, y }), model.fractionAt(other.x - canvas.getBoundingClientRect().left));
+      // The graph stretches around the finger that has not moved. A distance of 0 counts as 1, to divide by it.
+      const factor = (distance(last, other) || 1) / (distance(now, other) || 1);
+      const otherOnCanvas = other.x - canvas.getBoundingClientRect().left;
+      model.zoomBy(factor, model.fractionAt(otherOnCanvas));
     } else {
       model.panBy(last.x - x);
       scroller.scrollTop += last.y - y;
@@ -73,12 +94,17 @@ export function acceptPointer(
     model.hover.value = null;
   });
   on("click", (event) => {
-    // The first click of two has already moved the graph.
-    if (dragged || event.detail > 1) return;
+    const repeated = event.detail > 1;
+    if (dragged || repeated) return;
     firstClicked = boxAt(event);
-    if (firstClicked) actions()[event.shiftKey ? "pick" : "zoom"](firstClicked);
+    if (!firstClicked) return;
+    if (event.shiftKey) actions().pick(firstClicked);
+    else actions().zoom(firstClicked);
   });
-  on("dblclick", () => firstClicked && actions().open?.(firstClicked));
+  // The first click of the two has already moved the graph, so another box may be under the pointer by now.
+  on("dblclick", () => {
+    if (firstClicked) actions().open?.(firstClicked);
+  });
   on("contextmenu", (event) => {
     const box = boxAt(event);
     if (!box) return;
@@ -90,66 +116,9 @@ export function acceptPointer(
     model.hover.value = null;
     const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
     if (event.ctrlKey || event.metaKey) model.zoomBy(wheelZoomFactor(event), model.fractionAt(event.offsetX));
-    else if (sideways) model.panBy((event.deltaX || event.deltaY) * (event.deltaMode ? pixelsPerLine : 1));
+    else if (sideways) model.panBy(wheelPixels(event, event.deltaX || event.deltaY));
     else return;
     event.preventDefault();
     actions().moved();
   });
-}
-
-/** Walks from the current box, or starts at the top. Tells whether the key meant anything. */
-export function handleKey(
-  event: KeyboardEvent,
-  model: FlameModel,
-  current: Box | undefined,
-  actions: FlameActions,
-): boolean {
-  const boxes = model.boxes.value;
-  if (!boxes?.rows || event.ctrlKey || event.metaKey || event.altKey) return false;
-  const { from, to } = model.target.value;
-  const start = boxes.at({ depth: model.firstRow, at: (from + to) / 2 });
-  const box = current ?? start;
-  const move = (step: () => void): void => {
-    step();
-    actions.moved();
-  };
-  const go = (next: Box | undefined): void => {
-    if (!next || next.depth < model.firstRow) return;
-    actions.pick(next);
-    if (next.x >= to || next.x + next.width <= from)
-      move(() => model.moveTo(next.x + (next.width - to + from) / 2, to - from));
-  };
-  const sideways = (step: number): void =>
-    event.shiftKey ? move(() => model.panBy(step * 100)) : go(box && boxes.beside(box, step));
-  const zoomBy = (factor: number): void => {
-    const about = current ? Math.max(from, Math.min(to, current.x + current.width / 2)) : (from + to) / 2;
-    move(() => model.zoomBy(factor, about));
-  };
-  const menu = (): void => {
-    const { left, top } = (event.currentTarget as HTMLElement).getBoundingClientRect();
-    if (!box) return;
-    const x = Math.max(0, (box.x - from) / (to - from)) * model.surface.value.width;
-    actions.menu(box, left + x + 8, top + model.top(box.depth) + 20);
-  };
-  const keys: Record<string, () => void> = {
-    [model.upwards ? "ArrowUp" : "ArrowDown"]: () => go(box && boxes.heaviestChild(box)),
-    [model.upwards ? "ArrowDown" : "ArrowUp"]: () => go(box && boxes.parent(box)),
-    ArrowLeft: () => sideways(-1),
-    ArrowRight: () => sideways(1),
-    Home: () => go(start),
-    End: () => {
-      let last = box;
-      for (let next = box; next && !next.merged; next = boxes.heaviestChild(next)) last = next;
-      go(last);
-    },
-    Enter: () => box && (event.shiftKey && actions.open ? actions.open(box) : actions.zoom(box)),
-    Escape: actions.reset,
-    "+": () => zoomBy(2 / 3),
-    "=": () => zoomBy(2 / 3),
-    "-": () => zoomBy(3 / 2),
-    m: menu,
-    ContextMenu: menu,
-  };
-  keys[event.key]?.();
-  return event.key in keys;
 }

@@ -4,15 +4,23 @@ import { canonical, figuresOf, type View, type Zoom } from "../core/view";
 import { figuresKey } from "../state/answers";
 import { type Answer, Latest } from "../state/latest";
 import { figures, view } from "../state/view";
-import type { Surface } from "../widgets/surface";
+import { clamp } from "../widgets/clamp";
+import { type Surface, unmeasured } from "../widgets/surface";
 import { type Box, Boxes } from "./boxes";
 import { rowHeight } from "./painter";
 
 export const everything: Zoom = { from: 0, to: 1 };
 
-/** Beyond this, doubles could no longer tell pixels apart. */
+export const isZoomed = ({ from, to }: Zoom): boolean => to - from < 1;
+
+/** The narrowest range that can be shown. Beyond it, doubles could no longer tell pixels apart. */
 const minSpan = 1e-11;
+/** In milliseconds. */
 const glideTime = 160;
+/** Boxes that were laid out for a zoomed window are shown while it covers this much of the range in sight. */
+const minCoverage = 0.8;
+/** Boxes are laid out for a multiple of this many pixels, so that resizing seldom needs new ones. */
+const widthStep = 200;
 /** Rows are fetched in batches that double, so a stack of 100,000 frames costs only what is scrolled to. */
 const firstRows = 256;
 
@@ -22,9 +30,25 @@ function boxesOf(answer: Answer<"flame"> | null): Boxes | undefined {
   return new Boxes(result, args.window, figuresKey(figuresOf(args.view), revision), figuresKey(args.view, revision));
 }
 
-/** One flame graph's viewport, and the boxes for it. Moving repaints from the boxes held; finer ones follow. */
+/**
+ * The window to ask for when zoomed. Most steps of a gesture give the same one, and so need no new boxes: the span is
+ * rounded to a power of √2, and the window is snapped to cells of half that span, with a spare cell on each side.
+ */
+function windowAround({ from, to }: Zoom, pixels: number, rows: number): FlameWindow {
+  const span = 2 ** (Math.round(2 * Math.log2(to - from)) / 2);
+  const cell = span / 2;
+  const firstCell = Math.floor(from / cell) - 1;
+  const lastCell = Math.ceil(to / cell) + 1;
+  return { from: firstCell * cell, to: lastCell * cell, minWidth: span / pixels, rows };
+}
+
+/**
+ * One flame graph's viewport, and the boxes for it. It holds two sets: an overview of the whole graph and, when zoomed,
+ * finer boxes for the part in sight. Moving repaints at once from what is held, and the finer boxes follow.
+ */
 export class FlameModel {
-  readonly surface = signal<Surface>({ width: 0, height: 0, ratio: 1 });
+  readonly surface = signal<Surface>(unmeasured);
+  /** How many pixels have been scrolled away from the first row. */
   readonly scroll = signal(0);
   /** The range on the screen, and the one that it is gliding to. */
   readonly range = signal(everything);
@@ -34,20 +58,21 @@ export class FlameModel {
   private readonly whole = new Latest("flame");
   private readonly part = new Latest("flame");
   private readonly detail = computed(() => boxesOf(this.part.answer.value));
-  private glide = 0;
+  private glideFrame = 0;
 
   readonly overview: ReadonlySignal<Boxes | undefined> = computed(() => boxesOf(this.whole.answer.value));
 
   /** The finest boxes that suit the range. */
   readonly boxes: ReadonlySignal<Boxes | undefined> = computed(() => {
-    const [overview, detail] = [this.overview.value, this.detail.value];
+    const overview = this.overview.value;
+    const detail = this.detail.value;
     if (!detail || detail.tree !== overview?.tree) return overview;
     const { from, to } = this.range.value;
     const covered = Math.min(to, detail.window.to) - Math.max(from, detail.window.from);
-    return to - from < 1 && covered >= 0.8 * (to - from) ? detail : overview;
+    return isZoomed({ from, to }) && covered >= minCoverage * (to - from) ? detail : overview;
   });
 
-  /** The two trees around a function start at it, not at their root. */
+  /** The depth of the first row shown. The trees of callers and callees hide their root and start at the function. */
   readonly firstRow: number;
   readonly upwards: boolean;
 
@@ -65,13 +90,14 @@ export class FlameModel {
       stop();
       this.whole.stop();
       this.part.stop();
-      cancelAnimationFrame(this.glide);
+      cancelAnimationFrame(this.glideFrame);
     };
   }
 
   /** Forgets the boxes, which belong to a profile that is no longer open. */
   clear(): void {
-    this.whole.answer.value = this.part.answer.value = null;
+    this.whole.answer.value = null;
+    this.part.answer.value = null;
   }
 
   private fetch(): void {
@@ -79,23 +105,21 @@ export class FlameModel {
     if (!width) return;
     const { inverted, alphabetical, selected } = view.value;
     const shape: View = this.tree === "main" ? { inverted, alphabetical } : { selected };
-    const needed = Math.max(
-      (this.scroll.value + 2 * height) / rowHeight,
-      this.tree === "main" ? (view.value.box?.depth ?? 0) + 2 : 0,
-    );
-    const rows = Math.max(firstRows, 2 ** Math.ceil(Math.log2(needed)));
-    // Rounded up, so that resizing seldom needs new boxes.
-    const pixels = Math.ceil(width / 200) * 200;
+    const rows = this.rowsToFetch(height);
+    const pixels = Math.ceil(width / widthStep) * widthStep;
     const ask = (latest: Latest<"flame">, window: FlameWindow): void =>
       latest.ask({ view: canonical({ ...figures.value, ...shape }), tree: this.tree, window });
     ask(this.whole, { ...everything, minWidth: 1 / pixels, rows });
-    const { from, to } = this.target.value;
-    if (to - from >= 1) return;
-    // The window is snapped to a grid and has a margin, so that most steps of a gesture need no new boxes.
-    const span = 2 ** (Math.round(2 * Math.log2(to - from)) / 2);
-    const cell = span / 2;
-    const [left, right] = [Math.floor(from / cell) - 1, Math.ceil(to / cell) + 1];
-    ask(this.part, { from: left * cell, to: right * cell, minWidth: span / pixels, rows });
+    const target = this.target.value;
+    if (isZoomed(target)) ask(this.part, windowAround(target, pixels, rows));
+  }
+
+  /** Enough rows to scroll on by a screen, and to hold the selected box and its children. */
+  private rowsToFetch(height: number): number {
+    const forScrolling = (this.scroll.value + 2 * height) / rowHeight;
+    const forSelection = this.tree === "main" ? (view.value.box?.depth ?? 0) + 2 : 0;
+    const needed = Math.max(forScrolling, forSelection);
+    return Math.max(firstRows, 2 ** Math.ceil(Math.log2(needed)));
   }
 
   /** The top of a row on the canvas. */
@@ -122,10 +146,12 @@ export class FlameModel {
 
   /** Shows a range at once, kept within the graph. */
   moveTo(start: number, wantedSpan: number): void {
-    cancelAnimationFrame(this.glide);
-    const span = Math.max(minSpan, Math.min(1, wantedSpan));
-    const from = Math.max(0, Math.min(1 - span, start));
-    this.range.value = this.target.value = { from, to: Math.min(1, from + span) };
+    cancelAnimationFrame(this.glideFrame);
+    const span = clamp(wantedSpan, minSpan, 1);
+    const from = clamp(start, 0, 1 - span);
+    const range = { from, to: Math.min(1, from + span) };
+    this.target.value = range;
+    this.range.value = range;
   }
 
   panBy(pixels: number): void {
@@ -140,18 +166,24 @@ export class FlameModel {
     this.moveTo(about - ((about - from) * span) / (to - from), span);
   }
 
-  glideTo(to: Zoom): void {
-    const from = this.range.peek();
-    if (this.target.peek().from === to.from && this.target.peek().to === to.to) return;
-    cancelAnimationFrame(this.glide);
-    this.target.value = to;
+  /** Moves to a range smoothly, slowing down towards the end. */
+  glideTo(end: Zoom): void {
+    const start = this.range.peek();
+    const target = this.target.peek();
+    if (target.from === end.from && target.to === end.to) return;
+    cancelAnimationFrame(this.glideFrame);
+    this.target.value = end;
     this.hover.value = null;
     const instant = !this.overview.peek() || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const began = performance.now();
     const step = (): void => {
-      const left = instant ? 0 : Math.max(0, 1 - (performance.now() - began) / glideTime) ** 3;
-      this.range.value = { from: to.from + (from.from - to.from) * left, to: to.to + (from.to - to.to) * left };
-      if (left) this.glide = requestAnimationFrame(step);
+      const progress = instant ? 1 : Math.min(1, (performance.now() - began) / glideTime);
+      const remaining = (1 - progress) ** 3;
+      this.range.value = {
+        from: end.from + (start.from - end.from) * remaining,
+        to: end.to + (start.to - end.to) * remaining,
+      };
+      if (remaining > 0) this.glideFrame = requestAnimationFrame(step);
     };
     step();
   }

@@ -2,14 +2,23 @@
 import { FrameKind } from "../core/requests";
 import type { Zoom } from "../core/view";
 import { count, relativeChange } from "../state/format";
+import { clamp } from "../widgets/clamp";
 import type { Surface } from "../widgets/surface";
 import { type Box, type Boxes, Flag } from "./boxes";
 import { fitName, fits, font } from "./labels";
 import { type Palette, Shade, shadesOf } from "./palette";
 
+// Lengths in CSS pixels.
 export const rowHeight = 20;
+/** The space to the right of a box and below it. */
+export const boxGap = 1;
 const minLabelWidth = 26;
-const labelPadding = 5;
+const labelPadding = { left: 5, right: 3 };
+const labelBaseline = 13.5;
+const notchSize = 6;
+const hatchSpacing = 7;
+const hatchLineWidth = 1.5;
+const maxMinimapRowHeight = 4;
 
 export interface Scene extends Surface {
   boxes: Boxes;
@@ -20,14 +29,16 @@ export interface Scene extends Surface {
   firstRow: number;
   lastRow: number;
   top: (depth: number) => number;
-  /** By frame ID. All other frames are dimmed. */
+  /** Whether the search matches each frame, by frame ID. The frames that it does not match are dimmed. */
   matches?: Uint8Array;
   selectedFrame?: number;
   selectedBox?: Box;
 }
 
+/** Sizes the canvas to its surface and clears it. */
 function prepare(canvas: HTMLCanvasElement, surface: Surface, palette: Palette): CanvasRenderingContext2D {
-  const [width, height] = [Math.round(surface.width * surface.ratio), Math.round(surface.height * surface.ratio)];
+  const width = Math.round(surface.width * surface.ratio);
+  const height = Math.round(surface.height * surface.ratio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
   context.resetTransform();
@@ -36,23 +47,29 @@ function prepare(canvas: HTMLCanvasElement, surface: Surface, palette: Palette):
   return context;
 }
 
+/** Rectangles of one height, as three numbers each: [left, top, width, left, top, width, …]. */
+type Rects = number[];
+
 /** Adds a rectangle, or widens the last one if they touch, as most of the narrow ones do. */
-function addRect(rects: number[], left: number, top: number, width: number): void {
+function addRect(rects: Rects, left: number, top: number, width: number): void {
   const last = rects.length - 3;
-  if (last >= 0 && rects[last + 1] === top && rects[last] + rects[last + 2] === left) rects[last + 2] += width;
+  const touchesLast = last >= 0 && rects[last + 1] === top && rects[last] + rects[last + 2] === left;
+  if (touchesLast) rects[last + 2] += width;
   else rects.push(left, top, width);
 }
 
-/** Rectangles as runs of x, y and width, grouped by shade so that the fill changes seldom. */
-function fillAll(context: CanvasRenderingContext2D, byShade: number[][], height: number, palette: Palette): void {
+/** The rectangles are grouped by shade, so that the fill changes seldom. */
+function fillAll(context: CanvasRenderingContext2D, byShade: Rects[], height: number, palette: Palette): void {
   byShade.forEach((rects, shade) => {
     context.fillStyle = palette.fills[shade];
     for (let i = 0; i < rects.length; i += 3) context.fillRect(rects[i], rects[i + 1], rects[i + 2], height);
   });
 }
 
-function isDimmed({ columns: c }: Boxes, i: number, matches?: Uint8Array): boolean {
-  return !!matches && (!!c.merged[i] || !matches[c.symbolId[c.symbol[i]]]);
+function isDimmed({ columns }: Boxes, index: number, matches?: Uint8Array): boolean {
+  if (!matches) return false;
+  const frameId = columns.symbolId[columns.symbol[index]];
+  return columns.merged[index] > 0 || !matches[frameId];
 }
 
 /** A box that needs more than its fill, in device pixels. */
@@ -66,25 +83,31 @@ interface Placed {
 export function paintFlame(canvas: HTMLCanvasElement, scene: Scene): void {
   const { boxes, shades, range, ratio, palette, matches, selectedFrame } = scene;
   const context = prepare(canvas, scene, palette);
-  const c = boxes.columns;
+  const { columns } = boxes;
   const scale = canvas.width / (range.to - range.from);
-  const gap = Math.max(1, Math.floor(ratio));
+  const gap = Math.max(1, Math.floor(boxGap * ratio));
   const height = Math.round(rowHeight * ratio) - gap;
-  const byShade: number[][] = palette.fills.map(() => []);
-  const [labelled, hatched, outlined]: Placed[][] = [[], [], []];
+  const byShade: Rects[] = palette.fills.map(() => []);
+  const labelled: Placed[] = [];
+  const hatched: Placed[] = [];
+  const outlined: Placed[] = [];
 
-  for (let depth = scene.firstRow; depth <= Math.min(scene.lastRow, boxes.rows - 1); depth++) {
+  const lastRow = Math.min(scene.lastRow, boxes.rows - 1);
+  for (let depth = scene.firstRow; depth <= lastRow; depth++) {
     const top = Math.round(scene.top(depth) * ratio);
     const end = boxes.rowStart[depth + 1];
-    for (let index = boxes.firstAfter(depth, range.from); index < end && c.x[index] < range.to; index++) {
-      const left = Math.max(0, Math.round((c.x[index] - range.from) * scale));
-      const full = Math.min(canvas.width, Math.round((c.x[index] + c.width[index] - range.from) * scale)) - left;
+    for (let index = boxes.firstAfter(depth, range.from); index < end && columns.x[index] < range.to; index++) {
+      const left = Math.max(0, Math.round((columns.x[index] - range.from) * scale));
+      const right = Math.min(canvas.width, Math.round((columns.x[index] + columns.width[index] - range.from) * scale));
+      const full = right - left;
       if (full <= 0) continue;
+      // A very narrow box gets no gap, or there would be more gap than box.
       const width = full > 2 * gap ? full - gap : full;
-      addRect(byShade[isDimmed(boxes, index, matches) ? Shade.dim : shades[index]], left, top, width);
+      const shade = isDimmed(boxes, index, matches) ? Shade.dim : shades[index];
+      addRect(byShade[shade], left, top, width);
       if (width >= minLabelWidth * ratio) labelled.push({ index, left, top, width });
-      if (c.suspect[index] || shades[index] === Shade.truncated) hatched.push({ index, left, top, width });
-      if (c.symbolId[c.symbol[index]] === selectedFrame || index === scene.selectedBox?.index) {
+      if (columns.suspect[index] || shades[index] === Shade.truncated) hatched.push({ index, left, top, width });
+      if (columns.symbolId[columns.symbol[index]] === selectedFrame || index === scene.selectedBox?.index) {
         outlined.push({ index, left, top, width });
       }
     }
@@ -102,11 +125,12 @@ export function paintFlame(canvas: HTMLCanvasElement, scene: Scene): void {
 
 /** Hatches as much of each box as the audit doubts. */
 function paintHatching(context: CanvasRenderingContext2D, scene: Scene, boxes: Placed[], height: number): void {
-  const size = Math.round(7 * scene.ratio);
+  const size = Math.round(hatchSpacing * scene.ratio);
   const tile = new OffscreenCanvas(size, size);
   const pen = tile.getContext("2d") as OffscreenCanvasRenderingContext2D;
   pen.strokeStyle = scene.palette.hatch;
-  pen.lineWidth = 1.5 * scene.ratio;
+  pen.lineWidth = hatchLineWidth * scene.ratio;
+  // One diagonal, and the corners of its two neighbours, so that the tiles join without a seam.
   for (const shift of [-size, 0, size]) {
     pen.moveTo(shift - 1, size + 1);
     pen.lineTo(shift + size + 1, -1);
@@ -114,69 +138,71 @@ function paintHatching(context: CanvasRenderingContext2D, scene: Scene, boxes: P
   pen.stroke();
   context.fillStyle = context.createPattern(tile, "repeat") as CanvasPattern;
   for (const { index, left, top, width } of boxes) {
-    const share = scene.boxes.columns.suspect[index] || 1;
-    context.fillRect(left, top, Math.min(width, Math.max(size, Math.round(width * share))), height);
+    const share = scene.boxes.columns.suspect[index] || 1; // the box of truncated stacks is hatched in full
+    const atLeastOneTile = Math.max(size, Math.round(width * share));
+    context.fillRect(left, top, Math.min(width, atLeastOneTile), height);
   }
 }
 
 function paintLabels(context: CanvasRenderingContext2D, scene: Scene, labelled: Placed[]): void {
   const { boxes, ratio, palette } = scene;
-  const c = boxes.columns;
+  const { columns } = boxes;
   context.scale(ratio, ratio);
   context.textRendering = "optimizeSpeed"; // no kerning or ligatures, which is how labels are measured
+  // Upright labels come first and italic ones after, so that the font is set only twice.
   for (const inlined of [0, Flag.inlined]) {
     context.font = inlined ? `italic ${font}` : font;
     for (const placed of labelled) {
       const { index } = placed;
-      if ((c.flags[index] & Flag.inlined) !== inlined) continue;
-      const [left, top] = [placed.left / ratio, placed.top / ratio];
-      context.fillStyle = palette.inks[isDimmed(boxes, index, scene.matches) ? Shade.dim : scene.shades[index]];
-      context.fillText(
-        labelOf(boxes, index, placed.width / ratio - 2 * labelPadding + 2),
-        left + labelPadding,
-        top + 13.5,
-      );
+      if ((columns.flags[index] & Flag.inlined) !== inlined) continue;
+      const left = placed.left / ratio;
+      const top = placed.top / ratio;
+      const room = placed.width / ratio - labelPadding.left - labelPadding.right;
+      const shade = isDimmed(boxes, index, scene.matches) ? Shade.dim : scene.shades[index];
+      context.fillStyle = palette.inks[shade];
+      context.fillText(labelOf(boxes, index, room), left + labelPadding.left, top + labelBaseline);
       if (inlined) paintNotch(context, left, top, palette);
     }
   }
 }
 
-/** An inlined frame has lost a corner. */
+/** Marks an inlined frame by cutting off its top left corner. */
 function paintNotch(context: CanvasRenderingContext2D, left: number, top: number, palette: Palette): void {
   context.fillStyle = palette.background;
   context.beginPath();
   context.moveTo(left, top);
-  context.lineTo(left + 6, top);
-  context.lineTo(left, top + 6);
+  context.lineTo(left + notchSize, top);
+  context.lineTo(left, top + notchSize);
   context.fill();
 }
 
 function labelOf(boxes: Boxes, index: number, room: number): string {
-  const c = boxes.columns;
-  if (c.merged[index]) {
-    const text = `${count(c.merged[index])} more`;
+  const { columns } = boxes;
+  if (columns.merged[index]) {
+    const text = `${count(columns.merged[index])} more`;
     return fits(text, room) ? text : "";
   }
-  const frame = boxes.symbols.frame(c.symbol[index]);
-  if (frame.kind === FrameKind.root && !c.comparing) return frame.name;
-  if (c.comparing && shadesOf(boxes)[index] !== Shade.neutral) {
-    const change = relativeChange({ value: c.total[index], base: c.totalBase[index] });
+  const frame = boxes.symbols.frame(columns.symbol[index]);
+  if (frame.kind === FrameKind.root && !columns.comparing) return frame.name;
+  if (columns.comparing && shadesOf(boxes)[index] !== Shade.neutral) {
+    const change = relativeChange({ value: columns.total[index], base: columns.totalBase[index] });
     const text = [frame.short, frame.shortest].map((name) => `${name}  ${change}`).find((t) => fits(t, room));
     if (text) return text;
   }
   return fitName(frame, room);
 }
 
-/** The rows that are at least a fiftieth full. A few deep spikes would otherwise squash the rest. */
+/** The number of rows before the first nearly empty one. A few deep stacks would otherwise squash the minimap. */
 function substantialRows({ columns, rowStart, rows }: Boxes): number {
+  const minFilled = 0.02;
   const filled = (depth: number): number =>
     columns.width.subarray(rowStart[depth], rowStart[depth + 1]).reduce((a, b) => a + b, 0);
   let depth = 0;
-  while (depth < rows && filled(depth) >= 0.02) depth++;
+  while (depth < rows && filled(depth) >= minFilled) depth++;
   return depth;
 }
 
-/** The whole graph, squeezed. Rows too thin to see are skipped. */
+/** The whole graph, squeezed. If it has more rows than the canvas has lines, some are skipped at even intervals. */
 export function paintMinimap(
   canvas: HTMLCanvasElement,
   surface: Surface,
@@ -188,15 +214,16 @@ export function paintMinimap(
   const { x, width } = boxes.columns;
   const shades = shadesOf(boxes);
   const rows = substantialRows(boxes);
-  const height = Math.max(1, Math.min(Math.round(4 * surface.ratio), Math.floor(canvas.height / rows)));
+  const height = clamp(Math.floor(canvas.height / rows), 1, Math.round(maxMinimapRowHeight * surface.ratio));
   const lines = Math.min(rows, Math.floor(canvas.height / height));
-  const byShade: number[][] = palette.fills.map(() => []);
+  const byShade: Rects[] = palette.fills.map(() => []);
   for (let line = 0; line < lines; line++) {
     const depth = Math.floor((line * rows) / lines);
     for (let i = boxes.rowStart[depth]; i < boxes.rowStart[depth + 1]; i++) {
       const left = Math.round(x[i] * canvas.width);
       const span = Math.round((x[i] + width[i]) * canvas.width) - left;
-      addRect(byShade[isDimmed(boxes, i, matches) ? Shade.dim : shades[i]], left, line * height, span);
+      const shade = isDimmed(boxes, i, matches) ? Shade.dim : shades[i];
+      addRect(byShade[shade], left, line * height, span);
     }
   }
   fillAll(context, byShade, height, palette);

@@ -9,22 +9,29 @@ interface Props {
   noise?: boolean;
 }
 
+/** The class that colours a cell of a comparison. */
+function trendOf({ value, base }: Weight, noise?: boolean): string {
+  if (!comparing()) return "";
+  if (noise || value === base) return "noise";
+  return value > base ? "more" : "less";
+}
+
+function titleOf(weight: Weight, noise?: boolean): string | undefined {
+  if (comparing()) {
+    const sides = `${amount(weight.base)} → ${amount(weight.value)}`;
+    return noise ? `${sides}, within sampling noise` : sides;
+  }
+  if (narrowed()) return `${byline(weight)} of the view, ${ofWhole(weight.value)} of the whole profile`;
+  return undefined;
+}
+
 /** A weight as a table cell: its amount and share over a bar or, in a comparison, its change. */
 export function Amount({ weight, most, noise }: Props): JSX.Element | null {
   if (!sizeOf(weight)) return null;
-  const change = weight.value - weight.base;
-  const trend = !comparing() ? "" : noise || !change ? "noise" : change > 0 ? "more" : "less";
-  const title = comparing()
-    ? `${amount(weight.base)} → ${amount(weight.value)}${noise ? ", within sampling noise" : ""}`
-    : narrowed()
-      ? `${byline(weight)} of the view, ${ofWhole(weight.value)} of the whole profile`
-      : undefined;
+  const size = Math.abs(weight.value - weight.base); // the base is 0 outside a comparison
+  const fill = Math.min(100, (100 * size) / most);
   return (
-    <span
-      class={`amount ${trend}`}
-      title={title}
-      style={{ "--fill": `${Math.min(100, (100 * Math.abs(change)) / most)}%` }}
-    >
+    <span class={`amount ${trendOf(weight, noise)}`} title={titleOf(weight, noise)} style={{ "--fill": `${fill}%` }}>
       <span>{headline(weight)}</span> <span class="share">{byline(weight)}</span>
     </span>
   );

@@ -14,45 +14,54 @@ import { Empty, Loading } from "../widgets/Empty";
 import { Grid } from "../widgets/Grid";
 import { heatCells, heatColumns, hottest, wantedLine } from "./code";
 
-/** The hottest instruction of the line that the user came from, or of the selected function's own code. */
+/** The hottest instruction of the line that the user came from, else of the function's own code, else of all. */
 function startingRow(instructions: Instruction[]): number {
   const { selected } = view.value;
   const wanted = wantedLine.value?.selected === selected ? wantedLine.value : null;
-  const tests: ((i: Instruction) => boolean)[] = [
-    (i) => i.line === wanted?.line && baseName(i.file ?? "") === baseName(wanted?.file ?? ""),
-    (i) => i.function === selected,
-    () => true,
-  ];
-  return (
-    tests.map((test) => hottest(instructions.map((i) => (test(i) ? i.heat : undefined)))).find((row) => row >= 0) ?? 0
-  );
+  const onWantedLine = ({ line, file = "" }: Instruction): boolean =>
+    line === wanted?.line && baseName(file) === baseName(wanted?.file ?? "");
+  const inOwnCode = (instruction: Instruction): boolean => instruction.function === selected;
+  const anywhere = (): boolean => true;
+  for (const qualifies of [onWantedLine, inOwnCode, anywhere]) {
+    const row = hottest(instructions.map((instruction) => (qualifies(instruction) ? instruction.heat : undefined)));
+    if (row >= 0) return row;
+  }
+  return 0;
 }
+
+/** "4889e5" becomes "48 89 e5". */
+const spacedBytes = (hex: string): string => hex.replace(/..\B/g, "$& ");
 
 function Instructions({ instructions }: { instructions: Instruction[] }): JSX.Element {
   const [active, setActive] = useState(() => startingRow(instructions));
   const most = useMemo(
-    () => instructions.reduce((n, i) => Math.max(n, i.heat ? sizeOf(i.heat.total) : 0), 0),
+    () => instructions.reduce((max, { heat }) => Math.max(max, heat ? sizeOf(heat.total) : 0), 0),
     [instructions],
   );
   const startsLine = (row: number): boolean =>
     instructions[row].line !== instructions[row - 1]?.line || instructions[row].file !== instructions[row - 1]?.file;
   const cells = (row: number): ComponentChildren[] => {
     const { heat, address, bytes, text, target, file = "", line, source, function: owner } = instructions[row];
+    const showsLine = !!line && (startsLine(row) || row === active);
     return [
       ...heatCells(heat, most),
       <span key="address" class="muted">
         {address}
       </span>,
       <span key="text" title={`${bytes}  ${text} ${target ?? ""}`}>
-        {text || <span class="muted">{bytes.replace(/..\B/g, "$& ")}</span>}
+        {text || <span class="muted">{spacedBytes(bytes)}</span>}
         {target && !text.includes(target) && <span class="target"> → {target}</span>}
       </span>,
-      !!line && (startsLine(row) || row === active) && (
+      showsLine && (
         <span key="line" title={`${owner}\n${file}:${line}`}>
           <span class="muted">{`${baseName(file)}:${line}`}</span> {source}
         </span>
       ),
     ];
+  };
+  const selectTarget = (row: number): void => {
+    const { target } = instructions[row];
+    if (target) updateView({ selected: target, box: undefined });
   };
   return (
     <Grid
@@ -69,13 +78,14 @@ function Instructions({ instructions }: { instructions: Instruction[] }): JSX.El
       rowClass={(row) => `${instructions[row].heat ? "sampled" : ""} ${startsLine(row) ? "starts-line" : ""}`}
       active={active}
       onActive={setActive}
-      onOpen={(row) => instructions[row].target && updateView({ selected: instructions[row].target, box: undefined })}
+      onOpen={selectTarget}
     />
   );
 }
 
 export function AssemblyPanel(): JSX.Element {
   const { selected } = view.value;
+  // Inlined code can lie in several functions. The choice among them holds until the selection changes.
   const [choice, setChoice] = useState({ selected, index: 0 });
   const index = choice.selected === selected ? choice.index : 0;
   const args = selected ? panelArgs({ selected }) : null;

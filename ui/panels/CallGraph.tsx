@@ -10,6 +10,7 @@ import { useAnswer } from "../state/latest";
 import { frameMenu, select } from "../state/selection";
 import { view } from "../state/view";
 import { Select } from "../widgets/Choices";
+import { clamp } from "../widgets/clamp";
 import { Empty, Loading } from "../widgets/Empty";
 import { IconButton } from "../widgets/Icon";
 import { openMenu } from "../widgets/Menu";
@@ -17,6 +18,14 @@ import { shadeOf } from "./Details";
 import { type PlacedEdge, type PlacedGraph, type PlacedNode, placeGraph } from "./graphLayout";
 
 const nodeLimit = signal("30");
+
+const minScale = 0.1;
+const maxScale = 2;
+/** A graph is fitted to the panel's width at first, but not below this scale, so that it can be read. */
+const minFittedScale = 0.8;
+const zoomStep = 1.25;
+/** From the middle of the room that the layout keeps for an edge's label to the start of its text, in pixels. */
+const edgeLabelOffset = { x: -18, y: 4 };
 
 function Node({ node }: { node: PlacedNode }): JSX.Element {
   const { frame, label, x, y, width, height, fontSize } = node;
@@ -51,7 +60,8 @@ function Node({ node }: { node: PlacedNode }): JSX.Element {
 }
 
 function Arrow({ edge, nodes }: { edge: PlacedEdge; nodes: PlacedNode[] }): JSX.Element {
-  const [from, to] = [nodes[edge.from].frame.name, nodes[edge.to].frame.name];
+  const from = nodes[edge.from].frame.name;
+  const to = nodes[edge.to].frame.name;
   const near = from === view.value.selected || to === view.value.selected;
   return (
     <g class={near ? "graph-edge near" : "graph-edge"}>
@@ -62,7 +72,7 @@ function Arrow({ edge, nodes }: { edge: PlacedEdge; nodes: PlacedNode[] }): JSX.
         stroke-dasharray={edge.indirect ? "5 4" : undefined}
         marker-end="url(#arrow)"
       />
-      <text x={edge.x - 18} y={edge.y + 4}>
+      <text x={edge.x + edgeLabelOffset.x} y={edge.y + edgeLabelOffset.y}>
         {headline(edge.weight)}
       </text>
     </g>
@@ -82,33 +92,36 @@ function Placing({ graph }: { graph: Graph }): JSX.Element {
   return done ? <Picture {...done} /> : <Loading />;
 }
 
+/** Scrolls a point of the content into the middle. */
+function centreOn(scroller: HTMLElement, x: number, y: number): void {
+  scroller.scrollTo(x - scroller.clientWidth / 2, y - scroller.clientHeight / 2);
+}
+
+/** The node of the selected function, or else the topmost. */
+function startingNode(nodes: PlacedNode[]): PlacedNode {
+  const selected = nodes.find((node) => node.frame.name === view.value.selected);
+  return selected ?? nodes.toSorted((a, b) => a.y - b.y)[0];
+}
+
 function Picture({ graph, placed }: { graph: Graph; placed: PlacedGraph }): JSX.Element {
   const ref = useRef<HTMLDivElement>(null);
   const scale = useSignal(1);
   const zoomBy = (factor: number): void => {
     const scroller = ref.current as HTMLElement;
-    const next = Math.max(0.1, Math.min(2, scale.value * factor));
+    const next = clamp(scale.value * factor, minScale, maxScale);
     const grown = next / scale.value;
-    const [left, top] = [
-      scroller.scrollLeft + scroller.clientWidth / 2,
-      scroller.scrollTop + scroller.clientHeight / 2,
-    ];
+    const centreX = scroller.scrollLeft + scroller.clientWidth / 2;
+    const centreY = scroller.scrollTop + scroller.clientHeight / 2;
     scale.value = next;
-    requestAnimationFrame(() =>
-      scroller.scrollTo(left * grown - scroller.clientWidth / 2, top * grown - scroller.clientHeight / 2),
-    );
+    // The scroll range changes only once the new scale has been rendered.
+    requestAnimationFrame(() => centreOn(scroller, centreX * grown, centreY * grown));
   };
   useLayoutEffect(() => {
     const scroller = ref.current as HTMLElement;
-    // Fitted to the width, but never so small that it cannot be read.
-    scale.value = Math.max(0.8, Math.min(1, scroller.clientWidth / placed.width));
+    scale.value = clamp(scroller.clientWidth / placed.width, minFittedScale, 1);
     const frame = requestAnimationFrame(() => {
-      const start =
-        placed.nodes.find((n) => n.frame.name === view.value.selected) ?? placed.nodes.toSorted((a, b) => a.y - b.y)[0];
-      scroller.scrollTo(
-        start.x * scale.value - scroller.clientWidth / 2,
-        start.y * scale.value - scroller.clientHeight / 2,
-      );
+      const { x, y } = startingNode(placed.nodes);
+      centreOn(scroller, x * scale.value, y * scale.value);
     });
     return () => cancelAnimationFrame(frame);
   }, [placed, scale]);
@@ -123,9 +136,10 @@ function Picture({ graph, placed }: { graph: Graph; placed: PlacedGraph }): JSX.
           event.preventDefault();
           zoomBy(1 / wheelZoomFactor(event));
         }}
-        onPointerMove={(event) =>
-          event.buttons === 1 && event.currentTarget.scrollBy(-event.movementX, -event.movementY)
-        }
+        onPointerMove={(event) => {
+          const dragging = event.buttons === 1;
+          if (dragging) event.currentTarget.scrollBy(-event.movementX, -event.movementY);
+        }}
       >
         <div
           class="graph"
@@ -167,15 +181,16 @@ function Picture({ graph, placed }: { graph: Graph; placed: PlacedGraph }): JSX.
             nodeLimit.value = value;
           }}
         />
-        <IconButton icon="dash" label="Zoom out" onClick={() => zoomBy(0.8)} />
-        <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(1.25)} />
+        <IconButton icon="dash" label="Zoom out" onClick={() => zoomBy(1 / zoomStep)} />
+        <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(zoomStep)} />
       </div>
     </>
   );
 }
 
 export function CallGraph(): JSX.Element | null {
-  // The selection is asked for only if it has no node, or every click would lay the graph out anew.
+  // The core always gives a node to the function that the request names. A request that named every selection would lay
+  // the graph out anew at each click, so `kept` changes only when the selected function has no node yet.
   const drawn = useRef<{ names: string[]; kept?: string }>({ names: [] });
   const { selected } = view.value;
   if (selected && !drawn.current.names.includes(selected)) drawn.current.kept = selected;

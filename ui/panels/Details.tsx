@@ -35,17 +35,20 @@ function Stack({ label, entries }: { label: string; entries: StackEntry[] }): JS
   );
 }
 
-function Selection({
-  frame,
-  stack,
-  inverted,
-}: {
+/** The first few filters have buttons of their own. The rest are in the menu. */
+const filterButtons = 3;
+
+interface SelectionProps {
   frame: WeighedFrame;
+  /** From the selected box to the root. It is empty if a frame is selected but none of its boxes. */
   stack: StackEntry[];
   inverted?: boolean;
-}): JSX.Element {
+}
+
+function Selection({ frame, stack, inverted }: SelectionProps): JSX.Element {
   const [box] = stack;
-  const real = frame.kind < FrameKind.truncated;
+  // The other kinds of frame are made up by the view, and stand for no code.
+  const isCode = frame.kind === FrameKind.named || frame.kind === FrameKind.unnamed;
   return (
     <>
       <div class="details-head">
@@ -60,11 +63,11 @@ function Selection({
         </p>
       )}
       {box && <HeatTable caption={box.inlined ? "This box (inlined)" : "This box"} heat={box} />}
-      {real && <HeatTable caption="All its boxes" heat={frame} />}
-      {real && frame.noise && <p class="muted">The change is within sampling noise.</p>}
-      {real && (
+      {isCode && <HeatTable caption="All its boxes" heat={frame} />}
+      {isCode && frame.noise && <p class="muted">The change is within sampling noise.</p>}
+      {isCode && (
         <div class="details-actions">
-          {frameFilters.slice(0, 3).map(({ kind, label, hint }) => (
+          {frameFilters.slice(0, filterButtons).map(({ kind, label, hint }) => (
             <button key={kind} type="button" class="button" title={hint} onClick={() => filterFrame(kind, frame.name)}>
               {label}
             </button>

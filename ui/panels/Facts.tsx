@@ -8,12 +8,10 @@ import { Empty, Loading } from "../widgets/Empty";
 import { code, Page, Table } from "../widgets/Page";
 
 function Profile({ facts }: { facts: Facts }): JSX.Element {
+  const recorded = facts.time ? new Date(facts.time) : undefined;
   const entries = [
     ["Format", facts.format],
-    [
-      "Recorded",
-      facts.time ? new Date(facts.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" }) : "",
-    ],
+    ["Recorded", recorded?.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" })],
     ["Duration", facts.duration],
     ["Period", facts.period],
     ["Stacks", count(facts.samples)],
@@ -34,13 +32,18 @@ function Profile({ facts }: { facts: Facts }): JSX.Element {
         ))}
       </dl>
       {facts.comments.length > 0 && (
-        <Table label="Comments" headings={["Comments"]} rows={facts.comments.map((c) => [c])} />
+        <Table label="Comments" headings={["Comments"]} rows={facts.comments.map((comment) => [comment])} />
       )}
       {facts.mappings.length > 0 && (
         <Table
           label="Mappings"
           headings={["Mapping", "Addresses", "Offset", "Build ID"]}
-          rows={facts.mappings.map((m) => [m.path, code(m.range), code(m.offset), code(m.buildId)])}
+          rows={facts.mappings.map(({ path, range, offset, buildId }) => [
+            path,
+            code(range),
+            code(offset),
+            code(buildId),
+          ])}
         />
       )}
     </>

@@ -17,20 +17,26 @@ import { Amount } from "./Amount";
 
 const subjects = { "": "Function", line: "Line", file: "File", package: "Package" };
 
+/** The order that the user sees. The view's `ascending` reverses a column's usual order, which for names is A to Z. */
+function orderOf(column: SortColumn, reversed: boolean): "ascending" | "descending" {
+  if (column === "name") return reversed ? "descending" : "ascending";
+  return reversed ? "ascending" : "descending";
+}
+
 function columnsOf(): GridColumn[] {
   const { sort = "", ascending = false, granularity = "" } = view.value;
   const column = (title: string, by: SortColumn, width: string): GridColumn => ({
     title,
     width,
     numeric: by !== "name",
-    sorted: by !== sort ? undefined : ascending === (by === "name") ? "descending" : "ascending",
+    sorted: by === sort ? orderOf(by, ascending) : undefined,
     onSort: () => updateView({ sort: by, ascending: by === sort && !ascending }, "replace"),
   });
   const name = column(subjects[granularity], "name", "minmax(0, 1fr)");
   if (comparing()) {
-    const sides = [column("Self before", "before", "var(--figure)"), column("Self after", "after", "var(--figure)")];
     return [
-      ...sides,
+      column("Self before", "before", "var(--figure)"),
+      column("Self after", "after", "var(--figure)"),
       column("Self change", "", "var(--amount)"),
       column("Total change", "total", "var(--amount)"),
       name,

@@ -14,11 +14,15 @@ import { Grid } from "../widgets/Grid";
 import { Icon } from "../widgets/Icon";
 import { heatCells, heatColumns, wantedLine } from "./code";
 
+/** Longer lines, as in generated code, are cut to this many characters. */
+const maxLineLength = 500;
+
 function showAssembly(file: string, line: number): void {
   wantedLine.value = { selected: view.value.selected, file, line };
   updateView({ panel: "assembly" });
 }
 
+/** The sampled lines, hottest first, for when the text of their file is not at hand. */
 function HotLines({ lines }: { lines: HotLine[] }): JSX.Element {
   const [active, setActive] = useState(0);
   return (
@@ -41,7 +45,8 @@ function HotLines({ lines }: { lines: HotLine[] }): JSX.Element {
 function Text({ source: { file, lines }, text }: { source: Source; text: string[] }): JSX.Element {
   const own = useMemo(() => lines.filter((line) => line.file === file), [lines, file]);
   const byLine = useMemo(() => new Map(own.map((line) => [line.line, line])), [own]);
-  const [active, setActive] = useState(own[0].line - 1);
+  const [hottestLine] = own;
+  const [active, setActive] = useState(hottestLine.line - 1);
   return (
     <Grid
       label="Source"
@@ -53,11 +58,11 @@ function Text({ source: { file, lines }, text }: { source: Source; text: string[
       ]}
       count={text.length}
       cells={(row) => [
-        ...heatCells(byLine.get(row + 1), sizeOf(own[0].total)),
+        ...heatCells(byLine.get(row + 1), sizeOf(hottestLine.total)),
         <span key="n" class="muted">
           {row + 1}
         </span>,
-        text[row].slice(0, 500),
+        text[row].slice(0, maxLineLength),
       ]}
       rowClass={(row) => (byLine.has(row + 1) ? "sampled" : "")}
       active={active}
@@ -85,8 +90,10 @@ export function SourcePanel(): JSX.Element {
       </Empty>
     );
   }
+  // A file that lacks a sampled line is another version than the one that was compiled.
   const outdated = text && lines.some((line) => line.file === file && line.line > text.length);
   const names = [...new Set(lines.map((line) => line.file))];
+  const caption = found ?? `Drop ${baseName(file) || "the source"}, or a folder that holds it, to see the code.`;
   const key = `${answer.args.view.selected} ${file}`;
   return (
     <>
@@ -107,7 +114,7 @@ export function SourcePanel(): JSX.Element {
               <Icon name="warning" /> {found} is too short to be the file that was compiled.
             </span>
           ) : (
-            (found ?? `Drop ${baseName(file) || "the source"}, or a folder that holds it, to see the code.`)
+            caption
           )}
         </span>
         {found && !outdated ? (

@@ -6,7 +6,7 @@ import { sizeOf } from "../state/format";
 import type { GridColumn } from "../widgets/Grid";
 import { Amount } from "./Amount";
 
-/** The line that one panel was left at, for the other to open at. */
+/** The line that was double-clicked in the source panel, for the assembly panel to open at. */
 export const wantedLine = signal<{ selected?: string; file: string; line: number } | null>(null);
 
 export const heatColumns: GridColumn[] = [
@@ -20,9 +20,14 @@ export function heatCells(heat: Heat | undefined, most: number): (JSX.Element | 
 
 /** The index of the heaviest of some rows, or -1 if none has samples. */
 export function hottest(heats: (Heat | undefined)[]): number {
-  let [best, most] = [-1, 0];
+  let best = -1;
+  let most = 0;
   heats.forEach((heat, i) => {
-    if (heat && sizeOf(heat.total) > most) [best, most] = [i, sizeOf(heat.total)];
+    const size = heat ? sizeOf(heat.total) : 0;
+    if (size > most) {
+      best = i;
+      most = size;
+    }
   });
   return best;
 }

@@ -27,56 +27,81 @@ export interface PlacedGraph {
   height: number;
 }
 
-const maxLabel = 38;
+// Lengths are in pixels.
+const maxLabelLength = 38;
+const fontSizes = { least: 12, most: 18 };
+const lineWidths = { least: 1, most: 6 };
+/** How hard the layout tries to keep an edge short and straight. */
+const pulls = { least: 1, most: 11 };
+/** A guess at the average width of a character, as a fraction of the font's size. */
+const characterWidth = 0.57;
+/** Wide enough for the line of figures under the name. */
+const minNodeWidth = 176;
+const nodePadding = { x: 20, y: 30 };
+const edgeLabel = { width: 44, height: 14, labelpos: "r", labeloffset: 4 } as const;
 
-/** A curve through dagre's points that leaves and enters its nodes upright. */
-function curve(points: Point[], from: PlacedNode, to: PlacedNode): string {
-  const port = (node: PlacedNode, toward: Point): Point => ({
-    x: node.x + (node.width / 2.5) * Math.tanh((toward.x - node.x) / node.width),
+/** The value that lies a fraction of the way through a range. */
+function between({ least, most }: { least: number; most: number }, fraction: number): number {
+  return least + (most - least) * fraction;
+}
+
+/** Where an edge meets a node: on its top or bottom, shifted towards the next point but clear of the corners. */
+function port(node: PlacedNode, toward: Point): Point {
+  const maxShift = node.width / 2.5;
+  return {
+    x: node.x + maxShift * Math.tanh((toward.x - node.x) / node.width),
     y: node.y + (Math.sign(toward.y - node.y) * node.height) / 2,
-  });
-  const between = points.slice(1, -1);
-  const path = [port(from, between[0]), ...between, port(to, between[between.length - 1])];
+  };
+}
+
+/** An SVG path through dagre's points that leaves and enters its nodes upright. */
+function curve(points: Point[], from: PlacedNode, to: PlacedNode): string {
+  const bends = points.slice(1, -1);
+  const path = [port(from, bends[0]), ...bends, port(to, bends[bends.length - 1])];
   const steps = path.slice(1).map(({ x, y }, i) => {
-    const middle = (path[i].y + y) / 2;
-    return `C${path[i].x},${middle} ${x},${middle} ${x},${y}`;
+    const previous = path[i];
+    const middle = (previous.y + y) / 2;
+    return `C${previous.x},${middle} ${x},${middle} ${x},${y}`;
   });
   return `M${path[0].x},${path[0].y}${steps.join("")}`;
 }
 
-/** As in pprof, a node's text grows with its self weight and an edge's line with its own. */
+/** A long name loses its start, since the end says more. */
+function labelOf({ short }: WeighedFrame): string {
+  return short.length > maxLabelLength ? `…${short.slice(-(maxLabelLength - 1))}` : short;
+}
+
+/** As in pprof, a node's text grows with its self weight, and an edge's line with the weight of its calls. */
 export function placeGraph({ nodes, edges }: Graph): PlacedGraph {
   const mostSelf = Math.max(1, ...nodes.map((node) => sizeOf(node.self)));
   const mostEdge = Math.max(1, ...edges.map((edge) => sizeOf(edge.weight)));
+  const shareOf = (edge: Edge): number => sizeOf(edge.weight) / mostEdge;
+
   const dagre = new Dagre();
   dagre.setGraph({ nodesep: 14, ranksep: 44, edgesep: 4, marginx: 24, marginy: 24 });
   const sized = nodes.map((frame, i) => {
-    const label = frame.short.length > maxLabel ? `…${frame.short.slice(1 - maxLabel)}` : frame.short;
-    const fontSize = 12 + 6 * Math.sqrt(sizeOf(frame.self) / mostSelf);
-    const size = { width: Math.max(176, 20 + 0.57 * fontSize * label.length), height: fontSize + 30 };
-    dagre.setNode(String(i), { ...size });
-    return { frame, label, fontSize, ...size };
+    const label = labelOf(frame);
+    const fontSize = between(fontSizes, Math.sqrt(sizeOf(frame.self) / mostSelf));
+    const width = Math.max(minNodeWidth, nodePadding.x + characterWidth * fontSize * label.length);
+    const height = nodePadding.y + fontSize;
+    dagre.setNode(String(i), { width, height });
+    return { frame, label, fontSize, width, height };
   });
-  for (const { from, to, weight } of edges) {
-    const pull = 1 + Math.round((10 * sizeOf(weight)) / mostEdge);
-    dagre.setEdge(String(from), String(to), { weight: pull, width: 44, height: 14, labelpos: "r", labeloffset: 4 });
+  for (const edge of edges) {
+    const pull = Math.round(between(pulls, shareOf(edge)));
+    dagre.setEdge(String(edge.from), String(edge.to), { weight: pull, ...edgeLabel });
   }
   layout(dagre);
+
+  const placedNodes = sized.map((node, i) => {
+    const { x, y } = dagre.node(String(i));
+    return { ...node, x, y };
+  });
+  const placedEdges = edges.map((edge) => {
+    const { points, x, y } = dagre.edge(String(edge.from), String(edge.to));
+    const path = curve(points, placedNodes[edge.from], placedNodes[edge.to]);
+    return { ...edge, x, y, path, thickness: between(lineWidths, shareOf(edge)) };
+  });
   const { width = 0, height = 0 } = dagre.graph();
-  const placed = sized.map((node, i) => ({ ...node, x: dagre.node(String(i)).x, y: dagre.node(String(i)).y }));
-  return {
-    width,
-    height,
-    nodes: placed,
-    edges: edges.map((edge) => {
-      const { points, x, y } = dagre.edge(String(edge.from), String(edge.to));
-      return {
-        ...edge,
-        x,
-        y,
-        path: curve(points, placed[edge.from], placed[edge.to]),
-        thickness: 1 + (5 * sizeOf(edge.weight)) / mostEdge,
-      };
-    }),
-  };
+  return { width, height, nodes: placedNodes, edges: placedEdges };
 }

@@ -22,13 +22,19 @@ export function Tabs<T extends string>({
   panel,
 }: Props<T> & { panel: string }): JSX.Element {
   const onKeyDown = (event: KeyboardEvent): void => {
-    const at = choices.findIndex((choice) => choice.value === value);
-    const to = { ArrowRight: at + 1, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
-    if (to === undefined || event.altKey) return;
-    const next = (to + choices.length) % choices.length;
+    const current = choices.findIndex((choice) => choice.value === value);
+    const last = choices.length - 1;
+    const next = {
+      ArrowRight: current < last ? current + 1 : 0,
+      ArrowLeft: current > 0 ? current - 1 : last,
+      Home: 0,
+      End: last,
+    }[event.key];
+    if (next === undefined || event.altKey) return;
     event.preventDefault();
     onChange(choices[next].value);
-    ((event.currentTarget as HTMLElement).children[next] as HTMLElement).focus();
+    const tabList = event.currentTarget as HTMLElement;
+    (tabList.children[next] as HTMLElement).focus();
   };
   return (
     <div class="tabs" role="tablist" aria-label={label} onKeyDown={onKeyDown}>

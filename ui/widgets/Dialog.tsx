@@ -15,11 +15,16 @@ export function Dialog({ title, onClose, wide, children }: Props): JSX.Element {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    return () => dialog?.close(); // which gives the focus back
+    // Closing gives the focus back to the element that had it before.
+    return () => dialog?.close();
   }, []);
   // Removing the dialog also sends a close event, a moment later. It must not close a dialog that has taken its place.
   const closedByUser = (): void => {
     if (ref.current) onClose();
+  };
+  // The body fills the dialog, so a press whose target is the dialog itself has hit the backdrop.
+  const closeFromBackdrop = (event: PointerEvent): void => {
+    if (event.target === ref.current) onClose();
   };
   return (
     <dialog
@@ -27,7 +32,7 @@ export function Dialog({ title, onClose, wide, children }: Props): JSX.Element {
       class={wide ? "dialog wide" : "dialog"}
       aria-label={title}
       onClose={closedByUser}
-      onPointerDown={(event) => event.target === ref.current && onClose()}
+      onPointerDown={closeFromBackdrop}
     >
       <div class="dialog-body">
         <h2>{title}</h2>

@@ -4,11 +4,16 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "./clamp";
 import { Icon } from "./Icon";
-import { watchSurface } from "./surface";
+import { unmeasured, watchSurface } from "./surface";
 
+/** In pixels, as in Grid.css. The heading is as high as a row. */
 const rowHeight = 24;
+/** How many rows are rendered beyond each edge, so that scrolling shows no gap. */
 const overscan = 6;
+/** How far from a row's left edge the keyboard opens its menu, in pixels. */
+const menuIndent = 40;
 
 export interface GridColumn {
   title: string;
@@ -50,37 +55,55 @@ function Heading({ title, numeric, sorted, onSort }: GridColumn): JSX.Element {
   );
 }
 
+/** Scrolls just enough to show a row that is nearly in sight, and puts a distant one in the middle. */
+function scrollToRow(grid: HTMLElement, row: number): void {
+  const top = row * rowHeight;
+  const room = grid.clientHeight - 2 * rowHeight; // all but the heading and the row itself
+  const nearest = clamp(grid.scrollTop, top - room, top);
+  const distant = Math.abs(nearest - grid.scrollTop) > 2 * rowHeight;
+  grid.scrollTop = distant ? top - room / 2 : nearest;
+}
+
+/** The second press of a double click would select a word. */
+function preventWordSelection(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
 export function Grid(props: Props): JSX.Element {
   const { label, columns, count, cells, rowClass, active, onActive, onOpen, onMenu } = props;
   const id = useId();
   const ref = useRef<HTMLDivElement>(null);
   const scroll = useSignal(0);
-  const surface = useSignal({ width: 0, height: 0, ratio: 1 });
+  const surface = useSignal(unmeasured);
   useLayoutEffect(() => watchSurface(ref.current as HTMLElement, surface), [surface]);
   useLayoutEffect(() => {
     if (active < 0) return;
     const grid = ref.current as HTMLElement;
-    const [top, room] = [active * rowHeight, grid.clientHeight - 2 * rowHeight];
-    const nearest = Math.max(top - room, Math.min(grid.scrollTop, top));
-    grid.scrollTop = Math.abs(nearest - grid.scrollTop) > 2 * rowHeight ? top - room / 2 : nearest;
+    scrollToRow(grid, active);
     scroll.value = grid.scrollTop;
   }, [active, scroll]);
 
-  const page = Math.ceil(surface.value.height / rowHeight);
-  const first = Math.max(0, Math.min(count - page, Math.floor(scroll.value / rowHeight)) - overscan);
-  const rows = Array.from({ length: Math.min(count - first, page + 2 * overscan) }, (_, i) => first + i);
+  const rowsInSight = Math.ceil(surface.value.height / rowHeight);
+  const firstInSight = Math.min(count - rowsInSight, Math.floor(scroll.value / rowHeight));
+  const firstRendered = Math.max(0, firstInSight - overscan);
+  const renderedCount = Math.min(count - firstRendered, rowsInSight + 2 * overscan);
+  const rows = Array.from({ length: renderedCount }, (_, i) => firstRendered + i);
   const gridTemplateColumns = columns.map((column) => column.width).join(" ");
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== ref.current || !count) return;
-    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page - 2, PageUp: 2 - page, Home: -count, End: count };
-    const step = steps[event.key as keyof typeof steps];
-    const place = document.getElementById(`${id}-${active}`)?.getBoundingClientRect();
-    if (step) onActive(Math.max(0, Math.min(count - 1, active + step)));
-    else if (event.key === "Enter" && active >= 0) onOpen?.(active);
-    else if (["m", "ContextMenu"].includes(event.key) && place)
-      onMenu?.(active, { x: place.left + 40, y: place.bottom });
-    else return;
+    const page = rowsInSight - 2; // the heading hides one row, and one stays in sight
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -count, End: count }[event.key];
+    const activeRect = document.getElementById(`${id}-${active}`)?.getBoundingClientRect();
+    if (step) {
+      onActive(clamp(active + step, 0, count - 1));
+    } else if (event.key === "Enter" && active >= 0) {
+      onOpen?.(active);
+    } else if (["m", "ContextMenu"].includes(event.key) && activeRect) {
+      onMenu?.(active, { x: activeRect.left + menuIndent, y: activeRect.bottom });
+    } else {
+      return;
+    }
     event.preventDefault();
   };
 
@@ -114,7 +137,7 @@ export function Grid(props: Props): JSX.Element {
             aria-selected={row === active}
             style={{ gridTemplateColumns, top: `${row * rowHeight}px` }}
             onClick={() => onActive(row)}
-            onMouseDown={(event) => event.detail > 1 && event.preventDefault()} // or a double click selects a word
+            onMouseDown={preventWordSelection}
             onDblClick={() => onOpen?.(row)}
             onContextMenu={(event) => {
               if (!onMenu) return;

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "./clamp";
 import { Icon } from "./Icon";
 
 export interface MenuAction {
@@ -22,6 +23,10 @@ interface OpenMenu {
   items: MenuItem[];
   opener: Element | null;
 }
+
+/** The pixels that a menu keeps from its button, and from the window's edges. */
+const buttonGap = 4;
+const edgeGap = 8;
 
 const menu = signal<OpenMenu | null>(null);
 
@@ -47,7 +52,7 @@ export function MenuButton({ items, label, class: className = "button", children
   const open = (button: HTMLElement): void => {
     const { left, bottom } = button.getBoundingClientRect();
     button.focus();
-    openMenu({ x: left, y: bottom + 4 }, items());
+    openMenu({ x: left, y: bottom + buttonGap }, items());
   };
   return (
     <button
@@ -70,12 +75,14 @@ function choose(item: MenuAction): void {
 
 function handleKey(event: KeyboardEvent, items: MenuItem[]): void {
   const buttons = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("button:enabled")];
-  const at = buttons.indexOf(document.activeElement as HTMLElement);
-  const moves: Record<string, number> = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: -1 };
-  const shortcut = items.find((item) => item !== "separator" && item.key === event.key && event.key !== "Enter");
-  if (event.key in moves) buttons.at(moves[event.key] % buttons.length)?.focus();
+  const focused = buttons.indexOf(document.activeElement as HTMLElement);
+  // Both ends wrap around: `at` counts a negative index from the end.
+  const next = { ArrowDown: (focused + 1) % buttons.length, ArrowUp: focused - 1, Home: 0, End: -1 }[event.key];
+  // Enter presses the focused item, even if another has Enter as its shortcut.
+  const shortcut = items.filter((item) => item !== "separator").find(({ key }) => key === event.key && key !== "Enter");
+  if (next !== undefined) buttons.at(next)?.focus();
   else if (event.key === "Escape" || event.key === "Tab") closeMenu();
-  else if (shortcut) choose(shortcut as MenuAction);
+  else if (shortcut) choose(shortcut);
   else return;
   event.preventDefault();
 }
@@ -111,8 +118,8 @@ export function MenuHost(): JSX.Element | null {
   useLayoutEffect(() => {
     const element = ref.current;
     if (!open || !element) return;
-    element.style.left = `${Math.max(8, Math.min(open.x, innerWidth - element.offsetWidth - 8))}px`;
-    element.style.top = `${Math.max(8, Math.min(open.y, innerHeight - element.offsetHeight - 8))}px`;
+    element.style.left = `${clamp(open.x, edgeGap, innerWidth - element.offsetWidth - edgeGap)}px`;
+    element.style.top = `${clamp(open.y, edgeGap, innerHeight - element.offsetHeight - edgeGap)}px`;
     element.querySelector<HTMLElement>("button:enabled")?.focus();
   }, [open]);
   if (!open) return null;

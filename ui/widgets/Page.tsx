@@ -10,16 +10,14 @@ export function Page({ label, children }: { label: string; children: ComponentCh
   );
 }
 
-/** Headings, then rows of cells. */
-export function Table({
-  label,
-  headings,
-  rows,
-}: {
+interface TableProps {
   label: string;
   headings: string[];
+  /** Each has one cell per heading. */
   rows: ComponentChildren[][];
-}): JSX.Element {
+}
+
+export function Table({ label, headings, rows }: TableProps): JSX.Element {
   return (
     <table class="table" aria-label={label}>
       <thead>
@@ -42,4 +40,5 @@ export function Table({
   );
 }
 
+/** A table cell of literal text, which says so if there is none. */
 export const code = (text?: string): JSX.Element => (text ? <code>{text}</code> : <span class="muted">none</span>);

@@ -1,14 +1,19 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "./clamp";
 
 /** The lower panel's share of the height, in percent. */
 const share = signal(34);
+const minShare = 6;
+const maxShare = 78;
+const stepOfKey: Record<string, number> = { ArrowUp: 5, ArrowDown: -5 };
 
 function resize(percent: number): void {
-  share.value = Math.max(6, Math.min(78, percent));
+  share.value = clamp(percent, minShare, maxShare);
 }
 
+/** The line above the lower panel. It sets the variable --lower on its parent, whose layout uses it. */
 export function Splitter(): JSX.Element {
   const ref = useRef<HTMLHRElement>(null);
   useLayoutEffect(() => ref.current?.parentElement?.style.setProperty("--lower", `${share.value}%`));
@@ -25,7 +30,7 @@ export function Splitter(): JSX.Element {
         const { bottom, height } = (currentTarget.parentElement as HTMLElement).getBoundingClientRect();
         resize((100 * (bottom - clientY)) / height);
       }}
-      onKeyDown={({ key }) => resize(share.value + ({ ArrowUp: 5, ArrowDown: -5 }[key] ?? 0))}
+      onKeyDown={({ key }) => resize(share.value + (stepOfKey[key] ?? 0))}
     />
   );
 }

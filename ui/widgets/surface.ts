@@ -7,15 +7,19 @@ export interface Surface {
   ratio: number;
 }
 
+export const unmeasured: Surface = { width: 0, height: 0, ratio: 1 };
+
 /** Keeps a signal at an element's size and the screen's density, until the returned function is called. */
 export function watchSurface(element: HTMLElement, surface: Signal<Surface>): () => void {
   const measure = (): void => {
-    const [width, height, ratio] = [element.clientWidth, element.clientHeight, devicePixelRatio];
+    const { clientWidth: width, clientHeight: height } = element;
+    const ratio = devicePixelRatio;
     const known = surface.peek();
     if (width !== known.width || height !== known.height || ratio !== known.ratio)
       surface.value = { width, height, ratio };
   };
   const listening = new AbortController();
+  // A media query can watch only one density, so each change needs a new query.
   const watchDensity = (): void => {
     measure();
     const options = { once: true, signal: listening.signal };
@@ -36,8 +40,9 @@ export function eachFrame<T>(describe: () => T | undefined, paint: (scene: T) =>
   let scene: T | undefined;
   const stop = effect(() => {
     scene = describe();
-    if (!scene) return;
-    frame ||= requestAnimationFrame(() => {
+    const scheduled = frame !== 0;
+    if (!scene || scheduled) return;
+    frame = requestAnimationFrame(() => {
       frame = 0;
       if (scene) paint(scene);
     });
