@@ -5,6 +5,8 @@ PATH=$PWD/.tools:$PATH
 
 need_node_modules() {
   if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
+    # npm ci would empty the folder that a link points to, which another checkout may be using.
+    if [ -L node_modules ]; then rm node_modules; fi
     npm ci --no-audit --no-fund >&2
   fi
 }
@@ -23,22 +25,28 @@ need_go_tool() {
 
 # need_programs NAME... installs the missing ones from Debian's packages.
 need_programs() {
-  local program packages=() sudo=()
+  local program packages=()
   for program in "$@"; do
     command -v "$program" >/dev/null && continue
     case $program in
       chromium) [ -n "${CHROMIUM:-}" ] || packages+=(chromium fonts-dejavu-core) ;;
+      firefox-esr) [ -n "${FIREFOX:-}" ] || packages+=(firefox-esr) ;;
       gcc) packages+=(gcc libc6-dev) ;;
       llvm-symbolizer) packages+=(llvm) ;;
       *) packages+=("$program") ;;
     esac
   done
   [ ${#packages[@]} -gt 0 ] || return 0
-  if ! command -v apt-get >/dev/null; then
-    echo "Install these, then run this again: ${packages[*]}" >&2
+  if ! install_packages "${packages[@]}" >&2; then
+    echo "Install what these Debian packages provide, then run this again: ${packages[*]}" >&2
     return 1
   fi
+}
+
+install_packages() {
+  local sudo=()
+  command -v apt-get >/dev/null || return 1
   [ "$(id -u)" = 0 ] || sudo=(sudo)
-  "${sudo[@]}" apt-get update -qq >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}" >&2
+  "${sudo[@]}" apt-get update -qq &&
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
 }
