@@ -16,7 +16,8 @@ const arMagic = "!<arch>\n"
 func walkDeb(o *opener, c content, visit func(member) error) error {
 	const headerSize, nameEnd, sizeStart, sizeEnd = 60, 16, 48, 58
 	skip := int64(len(arMagic))
-	for offset := int64(0); ; {
+	var offset int64
+	for {
 		var header [headerSize]byte
 		_, err := io.CopyN(io.Discard, c.stream, skip)
 		if err == nil {
@@ -32,7 +33,7 @@ func walkDeb(o *opener, c content, visit func(member) error) error {
 		case !ok || size < 0:
 			return broken("Debian package", errors.New("a member has no size"))
 		case !strings.HasPrefix(name, "data.tar"):
-			skip = size + size%2
+			skip = size + size%2 // members start at even offsets
 			continue
 		case c.file != nil:
 			m, err := o.storedMember(c.file, name, offset, size)
@@ -45,9 +46,12 @@ func walkDeb(o *opener, c content, visit func(member) error) error {
 		if err := visit(member{path: name, size: size, stream: data}); err != nil {
 			return err
 		}
-		if _, err := io.Copy(io.Discard, data); err != nil || data.N == 0 {
+		if _, err := io.Copy(io.Discard, data); err != nil {
 			return err
 		}
-		return build.Truncated("it ends in the middle of its member %q", name)
+		if data.N > 0 {
+			return build.Truncated("it ends in the middle of its member %q", name)
+		}
+		return nil
 	}
 }

@@ -32,7 +32,8 @@ func checkELF(head []byte) error {
 	if bigEndian {
 		order = binary.BigEndian
 	}
-	kind, machine := elf.Type(order.Uint16(head[elf.EI_NIDENT:])), elf.Machine(order.Uint16(head[elf.EI_NIDENT+2:]))
+	kind := elf.Type(order.Uint16(head[elf.EI_NIDENT:]))
+	machine := elf.Machine(order.Uint16(head[elf.EI_NIDENT+2:]))
 	if kind == elf.ET_CORE {
 		return foreign{error: errors.New("it is a core dump, not a profile or a binary. Open the program that crashed and a profile of it; a debugger such as gdb reads the dump"), telling: true}
 	}
@@ -40,9 +41,10 @@ func checkELF(head []byte) error {
 	name := strings.TrimPrefix(machine.String(), "EM_")
 	switch {
 	case machine != elf.EM_X86_64 && machine != elf.EM_AARCH64 && machine != elf.EM_ARM:
+		// The name says enough.
 	case bigEndian:
 		name += ", big-endian"
-	case wide == (machine == elf.EM_ARM):
+	case wide == (machine == elf.EM_ARM): // of the three, only arm has 32 bits
 		name += ", with an unusual word size"
 	default:
 		return nil

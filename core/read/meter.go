@@ -31,15 +31,18 @@ func (m *meter) Read(b []byte) (int, error) {
 	}
 	n, err := m.src.Read(b[:min(len(b), mostPerStep)])
 	before := m.read
-	if m.read += int64(n); m.leads && m.size > 0 {
+	m.read += int64(n)
+	if m.leads && m.size > 0 {
 		m.done, m.total = min(m.read, m.size), m.size
 	}
 	if m.compression != "" {
-		if m.unpacked += int64(n); m.unpacked > build.UnpackLimit(m.input.Size) {
+		m.unpacked += int64(n)
+		if m.unpacked > build.UnpackLimit(m.input.Size) {
 			m.fatal = build.TooLarge(m.input.Size)
 		}
 	}
-	if m.fatal == nil && (before == 0 || before>>16 != m.read>>16) {
+	stepIsDue := before == 0 || before>>16 != m.read>>16 // at the start, and every 64 KiB
+	if m.fatal == nil && stepIsDue {
 		m.fatal = m.job.Step("Reading "+m.input.Name, m.done, m.total)
 	}
 	if m.fatal != nil {
@@ -88,11 +91,15 @@ func (r *boundedReader) Read(b []byte) (int, error) {
 	const large = 1 << 24
 	n, err := r.stream.Read(b)
 	r.read += int64(n)
-	tooLarge := r.read > build.MaxBytes || r.file != nil && r.size > build.MaxBytes && r.read > large
-	// Inflating is many times faster than decoding, and keeps nothing. So once a stream
-	// is large and its stated size is no comfort, a bomb is found by inflating alone.
-	if r.exceeds != nil && r.read > large && (r.read > r.size || r.size > build.MaxBytes) {
-		tooLarge, r.exceeds = r.exceeds(build.MaxBytes), nil
+	// A file's true size counts only once much has been read, so that a huge file of another kind is refused as that.
+	fileIsTooLarge := r.file != nil && r.size > build.MaxBytes
+	tooLarge := r.read > build.MaxBytes || fileIsTooLarge && r.read > large
+	// Inflating is many times faster than decoding, and keeps nothing. So a large stream whose
+	// stated size is false or beyond the limit is measured once, by inflating alone.
+	sizeIsSuspect := r.read > r.size || r.size > build.MaxBytes
+	if r.exceeds != nil && r.read > large && sizeIsSuspect {
+		tooLarge = r.exceeds(build.MaxBytes)
+		r.exceeds = nil
 	}
 	if tooLarge {
 		return 0, build.TooMany("MiB of profile", build.MaxBytes>>20)

@@ -25,7 +25,8 @@ func (o *opener) addToPack(c content) (platform.File, error) {
 	if o.pack == nil {
 		o.pack = new(pack)
 	}
-	p, start := o.pack, o.pack.pending.Len()
+	p := o.pack
+	start := p.pending.Len()
 	size, err := p.pending.ReadFrom(io.LimitReader(c.stream, c.size+1))
 	if size > c.size {
 		err = build.Damaged("it is longer than the %d bytes that its archive states", c.size)
@@ -38,10 +39,13 @@ func (o *opener) addToPack(c content) (platform.File, error) {
 
 func (o *opener) spillPack() error {
 	p := o.pack
-	if o.pack = nil; p == nil || o.fatal != nil {
+	o.pack = nil
+	if p == nil || o.fatal != nil {
 		return o.fatal
 	}
 	file, err := o.job.Host.Spill(o.job.Context, o.input.Name, &p.pending)
-	p.pending, p.spilled, o.fatal = bytes.Buffer{}, file.ReaderAt, err
+	p.pending = bytes.Buffer{}
+	p.spilled = file.ReaderAt
+	o.fatal = err
 	return err
 }

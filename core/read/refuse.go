@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"trueflame/core/read/lines"
 )
@@ -73,15 +74,18 @@ func refuseMarkup(head []byte) error {
 	}
 	lower := asciiLower(start[:min(len(start), 1<<12)])
 	has := func(tag string) bool { return bytes.Contains(lower, []byte(tag)) }
+	isSVG := has("<svg") // which may have titles too
+	hasPageTag := slices.ContainsFunc([]string{"<!doctype html", "<html", "<head>", "<body", "<h1>"}, has)
+	isRedirect := lines.HasPrefix(lower, "<a href=")
 	switch {
-	case has("<!doctype html") || has("<html") || has("<head>") || has("<body") || has("<h1>") || has("<title>") && !has("<svg") || lines.HasPrefix(lower, "<a href="):
+	case hasPageTag, isRedirect, has("<title>") && !isSVG:
 		title := ""
 		if open := bytes.Index(lower, []byte("<title>")); open >= 0 {
 			text, _, _ := bytes.Cut(start[open+len("<title>"):], []byte("<"))
 			title = " with the title " + lines.Quote(text)
 		}
 		return foreign{error: fmt.Errorf("it is an HTML page%s, not a profile. The server probably sent an error or a login page: check the address, and fetch it with `curl --fail -L -o FILE`", title)}
-	case has("<svg"):
+	case isSVG:
 		return foreign{error: errors.New("it is an SVG picture, not a profile. Open the profile or the folded stacks that it was drawn from")}
 	}
 	return nil
@@ -91,7 +95,7 @@ func refuseMarkup(head []byte) error {
 func asciiLower(text []byte) []byte {
 	lower := bytes.Clone(text)
 	for i, c := range lower {
-		if c-'A' < 26 {
+		if 'A' <= c && c <= 'Z' {
 			lower[i] = c + 'a' - 'A'
 		}
 	}

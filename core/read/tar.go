@@ -37,11 +37,13 @@ func walkTar(o *opener, c content, visit func(member) error) error {
 		seekable = c.file.Section(0, c.size)
 		src = seekable
 	}
-	for archive := tar.NewReader(src); ; {
+	archive := tar.NewReader(src)
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return checkTarEnd(seekable)
-		} else if err != nil && !errors.Is(err, tar.ErrInsecurePath) { // no path is ever opened
+		}
+		if err != nil && !errors.Is(err, tar.ErrInsecurePath) { // no path is ever opened
 			return broken("tar archive", err)
 		}
 		// A sparse member could claim any size, and profiles and binaries are not stored so.
@@ -51,7 +53,8 @@ func walkTar(o *opener, c content, visit func(member) error) error {
 		m := member{path: header.Name, size: header.Size, stream: memberStream{archive, "tar archive"}}
 		if seekable != nil {
 			offset, _ := seekable.Seek(0, io.SeekCurrent)
-			if m, err = o.storedMember(c.file, header.Name, offset, header.Size); err != nil {
+			m, err = o.storedMember(c.file, header.Name, offset, header.Size)
+			if err != nil {
 				return err
 			}
 		}
@@ -77,7 +80,9 @@ func checkTarEnd(archive *io.SectionReader) error {
 	}
 	end, _ := archive.Seek(0, io.SeekCurrent)
 	last := make([]byte, tarBlock)
-	if _, err := archive.ReadAt(last, end-tarBlock); err != nil && !errors.Is(err, io.EOF) || len(bytes.Trim(last, "\x00")) > 0 {
+	_, err := archive.ReadAt(last, end-tarBlock)
+	endsInZeros := (err == nil || errors.Is(err, io.EOF)) && len(bytes.Trim(last, "\x00")) == 0
+	if !endsInZeros {
 		return build.Truncated("its tar archive lacks the blocks that mark the end")
 	}
 	return nil

@@ -26,14 +26,15 @@ func walkZip(o *opener, c content, visit func(member) error) error {
 		return broken("zip archive", err)
 	}
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(build.ZstdOptions()...))
-	// Entries may overlap, so stored ones count as unpacked too.
+	// Entries that overlap could make a small archive stand for any amount of data.
 	var stored uint64
 	for _, entry := range archive.File {
 		if !entry.Mode().IsRegular() {
 			continue
 		}
 		if entry.Method == zip.Store {
-			if stored += min(entry.CompressedSize64, uint64(file.Size)); stored > uint64(file.Size) {
+			stored += min(entry.CompressedSize64, uint64(file.Size))
+			if stored > uint64(file.Size) {
 				return build.Damaged("the members of its zip archive overlap")
 			}
 		}
@@ -85,7 +86,8 @@ type checked struct {
 
 func (c *checked) Read(b []byte) (int, error) {
 	n, err := c.ReadCloser.Read(b)
-	if c.sum = crc32.Update(c.sum, crc32.IEEETable, b[:n]); errors.Is(err, io.EOF) && c.sum != c.want {
+	c.sum = crc32.Update(c.sum, crc32.IEEETable, b[:n])
+	if errors.Is(err, io.EOF) && c.sum != c.want {
 		err = zip.ErrChecksum
 	}
 	return n, err

@@ -140,7 +140,8 @@ func (c Client) await(ctx context.Context, req platform.Request, recording time.
 	}()
 	ticker := time.NewTicker(200 * time.Millisecond)
 	defer ticker.Stop()
-	for start := time.Now(); ; {
+	start := time.Now()
+	for {
 		select {
 		case <-done:
 			if err != nil {

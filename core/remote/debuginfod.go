@@ -47,7 +47,8 @@ func Spellings(buildID string) []string {
 func (c Client) DebugFiles(server *url.URL, buildID, name string) ([]platform.File, error) {
 	for _, id := range Spellings(buildID) {
 		binary, binaryErr := c.downloadAs(name, server.JoinPath("buildid", id, "executable"))
-		if _, answered := errors.AsType[*statusError](binaryErr); binaryErr != nil && !answered {
+		_, answered := errors.AsType[*statusError](binaryErr)
+		if binaryErr != nil && !answered {
 			return nil, binaryErr
 		}
 		debug, debugErr := c.downloadAs(name+".debug", server.JoinPath("buildid", id, "debuginfo"))

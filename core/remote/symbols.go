@@ -50,9 +50,11 @@ func SymbolEndpoint(profile *url.URL) *url.URL {
 func Unnamed(p *table.Profile) []uint64 {
 	var addresses []uint64
 	for id := range table.LocationID(p.Locations.Len()) {
-		pc, mapping := p.Locations.PC(id), p.Locations.Mapping[id]
+		pc := p.Locations.PC(id)
+		mapping := p.Locations.Mapping[id]
 		pseudo := mapping != table.NoMapping && strings.HasPrefix(p.Mappings[mapping].Path, "[")
-		if len(p.Symbols.Chain(id)) == 0 && pc != 0 && pc < 1<<63 && !pseudo {
+		inUserSpace := pc != 0 && pc < 1<<63
+		if len(p.Symbols.Chain(id)) == 0 && inUserSpace && !pseudo {
 			addresses = append(addresses, pc)
 		}
 	}
@@ -74,8 +76,7 @@ func (c Client) Symbols(endpoint *url.URL, addresses []uint64) (Names, error) {
 		if !useGet {
 			err = c.ask(platform.Request{Method: "POST", URL: endpoint.String(), Body: []byte(list)}, batch, names)
 		}
-		// Go's default mux allows only GET. A browser may show its refusal as no reply at all.
-		if _, unreachable := errors.AsType[*UnreachableError](err); useGet || unreachable || hasStatus(err, 405) || hasStatus(err, 501) {
+		if useGet || refusesPost(err) {
 			useGet = true
 			err = c.ask(platform.Request{Method: "GET", URL: endpoint.String() + "?" + list}, batch, names)
 		}
@@ -87,6 +88,13 @@ func (c Client) Symbols(endpoint *url.URL, addresses []uint64) (Names, error) {
 		}
 	}
 	return names, nil
+}
+
+// refusesPost tells whether GET is worth a try. Go's default mux allows only GET,
+// and a browser may show its refusal as no reply at all.
+func refusesPost(err error) bool {
+	_, unreachable := errors.AsType[*UnreachableError](err)
+	return unreachable || hasStatus(err, 405) || hasStatus(err, 501)
 }
 
 // ask adds names only once the reply is known to be whole, since a cut name is a wrong name.
@@ -148,7 +156,8 @@ func (n Names) Apply(p *table.Profile) *table.Profile {
 		symbols.AddChain(chain...)
 	}
 	named := *p
+	named.Symbols = symbols.Symbols
 	// A server gives one name and no line, so a binary that says more does not contradict it.
-	named.Symbols, named.Producer.ExactNames = symbols.Symbols, false
+	named.Producer.ExactNames = false
 	return &named
 }

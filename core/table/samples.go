@@ -6,7 +6,12 @@ type SampleID uint32
 // LabelSetID indexes LabelSets. Set 0 is empty.
 type LabelSetID uint32
 
-// Samples are the recorded stacks with their values.
+// Samples are the recorded stacks with their values. The stacks main;work and main, where
+// location 0 is main and 1 is work, with counts of 7 and 2, are:
+//
+//	Stacks    [1 0 0]
+//	StackEnd  [2 3]
+//	Values    [[7 2]]
 type Samples struct {
 	// StackEnd[s] is where the stack of s ends in Stacks; it starts where the previous one ends.
 	StackEnd []uint32
@@ -36,7 +41,7 @@ type Label struct {
 
 // LabelSets holds each distinct combination of labels once.
 type LabelSets struct {
-	// End[id] is where set id ends in Labels.
+	// End[id] is where set id ends in Labels. It is empty, or starts with a 0 for the empty set.
 	End    []uint32
 	Labels []Label
 }

@@ -17,7 +17,11 @@ type Frame struct {
 	Line, Column int32
 }
 
-// Symbols give each location its chain of frames.
+// Symbols give each location its chain of frames. If location 0 is in step, which
+// was inlined into spin, location 1 has no name, and location 2 is in main:
+//
+//	Frames    [step spin main]
+//	ChainEnd  [2 2 3]
 type Symbols struct {
 	// ChainEnd[l] is where the chain of location l ends in Frames. It has an entry for every location.
 	ChainEnd  []uint32

@@ -9,15 +9,26 @@ import (
 )
 
 // Builder assembles a profile sample by sample. The first limit that is passed
-// sticks, and EndSample and Finish return it.
+// sticks, and EndSample and Finish return it. The stack main;work with a count of 7 goes in leaf first:
+//
+//	for _, name := range []string{"work", "main"} {
+//		id, isNew := b.Keyed([]byte(name)) // or b.At, for an address
+//		if isNew {
+//			b.Name(id, table.Frame{Function: b.Function(name, "")})
+//		}
+//		b.Push(id)
+//	}
+//	err := b.EndSample(7)
 type Builder struct {
 	// Profile is the profile so far. Decoders set its header, mappings and notes directly.
 	*table.Profile
 	err error
 
+	// stackStart is where the sample being built begins in Samples.Stacks.
 	stackStart int
 	// slots is a hash table of the locations that At made: each holds an ID plus 1, or 0.
-	slots     []uint32
+	slots []uint32
+	// addressed counts the slots in use.
 	addressed int
 	// keyed[k] is the location that has key k of keys.
 	keys  Interner

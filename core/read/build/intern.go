@@ -10,10 +10,14 @@ import (
 // Interner numbers distinct byte strings 0, 1, 2… and keeps them in one arena.
 // Unlike a map it allocates nothing per key, and in wasm it is several times faster.
 // The zero value is empty.
+//
+// After "main" and "run", arena is "mainrun" and ends is [4 7]. The slot of "run", which is
+// key 1, holds hashOf("run")<<32 | 2. A search starts at the slot that the hash's low bits
+// name, and moves right until it meets the key or an empty slot.
 type Interner struct {
 	arena []byte
 	ends  []uint32
-	// slots hold the top half of a key's hash above its number plus 1, or 0.
+	// slots is a hash table that is at most half full. An empty slot is 0.
 	slots []uint64
 }
 
@@ -40,7 +44,8 @@ func (t *Interner) Intern(key []byte) (id uint32, isNew bool) {
 	if 2*len(t.ends) >= len(t.slots) {
 		t.grow()
 	}
-	hash, mask := hashOf(key), uint64(len(t.slots)-1)
+	hash := hashOf(key)
+	mask := uint64(len(t.slots) - 1)
 	i := hash & mask
 	for ; t.slots[i] != 0; i = (i + 1) & mask {
 		if slot := t.slots[i]; slot>>32 == hash && bytes.Equal(t.Key(uint32(slot)-1), key) {
@@ -79,7 +84,7 @@ func (t *Interner) grow() {
 	}
 }
 
-// hashOf returns 32 bits.
+// hashOf returns a 32-bit hash. It takes eight bytes at a time, and the last eight may overlap those before.
 func hashOf(key []byte) uint64 {
 	hash := seed + uint64(len(key))
 	var last uint64

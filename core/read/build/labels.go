@@ -25,9 +25,12 @@ func (b *Builder) LabelSet(labels ...table.Label) table.LabelSetID {
 		for _, s := range [...]string{l.Key, l.Text, l.Unit} {
 			key = append(binary.AppendUvarint(key, uint64(len(s))), s...)
 		}
-		if key = append(binary.AppendVarint(key, l.Number), 0); l.Numeric {
-			key[len(key)-1] = 1
+		key = binary.AppendVarint(key, l.Number)
+		var numeric byte
+		if l.Numeric {
+			numeric = 1
 		}
+		key = append(key, numeric)
 	}
 	b.labelKey = key
 	id, isNew := b.labelKeys.Intern(key)
@@ -39,7 +42,7 @@ func (b *Builder) LabelSet(labels ...table.Label) table.LabelSetID {
 			b.fail(TooMany("labels", MaxEntries))
 		}
 	}
-	return table.LabelSetID(id + 1)
+	return table.LabelSetID(id + 1) // set 0 is the empty one
 }
 
 // Label gives the last completed sample its labels.

@@ -28,12 +28,15 @@ func (b *Builder) Find(address uint64, mapping table.MappingID) (table.LocationI
 	return table.LocationID(slot - 1), slot != 0
 }
 
+// slot returns the entry of slots that holds a location, or the empty one where it belongs.
 func (b *Builder) slot(address uint64, mapping table.MappingID) *uint32 {
 	hash := (address ^ seed) * odd
 	hash = (hash ^ hash>>32 ^ uint64(uint32(mapping))) * odd
-	mask, l := uint64(len(b.slots)-1), &b.Locations
+	mask := uint64(len(b.slots) - 1)
+	l := &b.Locations
 	for i := hash >> 32 & mask; ; i = (i + 1) & mask {
-		if id := b.slots[i]; id == 0 || l.Address[id-1] == address && l.Mapping[id-1] == mapping {
+		idPlus1 := b.slots[i]
+		if idPlus1 == 0 || l.Address[idPlus1-1] == address && l.Mapping[idPlus1-1] == mapping {
 			return &b.slots[i]
 		}
 	}

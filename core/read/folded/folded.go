@@ -27,7 +27,7 @@ type Layout struct {
 // cutCount splits the count from the end of a line.
 func cutCount(line []byte) (stack, count []byte, ok bool) {
 	i := len(line)
-	for i > 0 && (line[i-1]-'0' < 10 || line[i-1] == '.' || line[i-1] == '-') {
+	for i > 0 && (lines.IsDigit(line[i-1]) || line[i-1] == '.' || line[i-1] == '-') {
 		i--
 	}
 	if i == 0 || i == len(line) || line[i-1] > ' ' {
@@ -46,7 +46,8 @@ const fractionScale = 1000
 
 // parseCount returns a whole count as it is, and any other times fractionScale.
 func parseCount(count []byte) (value int64, scaled, ok bool) {
-	if value, ok = lines.Int(count); ok {
+	value, ok = lines.Int(count)
+	if ok {
 		return value, false, true
 	}
 	f, err := strconv.ParseFloat(string(count), 64)
@@ -64,47 +65,68 @@ func isBlankOrComment(line []byte) bool {
 	return s.Done() || s.Skip("#") && s.AtSpace()
 }
 
+// census counts the kinds of line in the start of a file.
+type census struct {
+	stacks int
+	// Of the stacks, nested have several frames, pairs have two counts, and settings look like no stack at all.
+	nested, pairs, settings int
+	// titles stand above the first stack, and others are all remaining lines that lack a count.
+	titles, others int
+}
+
 // Sniff tells whether the text that starts with head is folded stacks. whole says that head is all of it.
 func Sniff(head []byte, whole bool) (Layout, bool) {
-	var layout Layout
-	var stacks, nested, pairs, titles, odd, others int
-	in := lines.Of(head)
 	const enoughPairs, mostTitles = 3, 50
-	for titles <= mostTitles && in.Next() {
+	var layout Layout
+	var seen census
+	in := lines.Of(head)
+	for seen.titles <= mostTitles && in.Next() {
 		line := in.Line()
-		stack, _, ok := cutCount(line)
+		stack, _, hasCount := cutCount(line)
+		atTop := seen.stacks == 0
 		switch {
 		case isBlankOrComment(line):
 		case in.Unterminated() && !whole:
-			if stacks == 0 && len(line) > len(head)/2 && bytes.Count(line, []byte(";")) > 100 && !bytes.ContainsAny(line, "={") {
-				return Layout{nested: true, first: in.Number()}, true // one very deep stack
+			if atTop && isStartOfDeepStack(line, head) {
+				return Layout{nested: true, first: in.Number()}, true
 			}
-		case !ok && stacks == 0 && bytes.Count(line, []byte(";")) < 2:
-			titles++
-		case !ok:
-			others++
-		case stacks == 0 && isTitle(stack, head):
-			titles, layout.doubtful = titles+1, append(layout.doubtful, lines.Quote(line))
+		case !hasCount && atTop && bytes.Count(line, []byte(";")) < 2:
+			seen.titles++
+		case !hasCount:
+			seen.others++
+		case atTop && isTitle(stack, head):
+			seen.titles++
+			layout.doubtful = append(layout.doubtful, lines.Quote(line))
 		default:
-			if stacks++; stacks == 1 {
+			if atTop {
 				layout.first = in.Number()
 			}
-			if isNested(stack) {
-				nested++
-			} else if isSettingOrTable(stack) {
-				odd++
-			}
-			if _, _, twice := cutCount(stack); twice {
-				pairs++
-			}
+			seen.addStack(stack)
 		}
 	}
-	layout.nested = nested > 0 && 10*nested >= stacks
-	layout.paired = pairs == stacks && pairs >= enoughPairs
-	if !layout.nested {
-		return layout, stacks > 0 && others+titles+odd == 0
+	layout.nested = seen.nested > 0 && 10*seen.nested >= seen.stacks
+	layout.paired = seen.pairs == seen.stacks && seen.pairs >= enoughPairs
+	if !layout.nested { // then every line must fit
+		return layout, seen.stacks > 0 && seen.others+seen.titles+seen.settings == 0
 	}
-	return layout, others <= 1+stacks/10
+	return layout, seen.others <= 1+seen.stacks/10
+}
+
+func (c *census) addStack(stack []byte) {
+	c.stacks++
+	if isNested(stack) {
+		c.nested++
+	} else if isSettingOrTable(stack) {
+		c.settings++
+	}
+	if _, _, hasSecondCount := cutCount(stack); hasSecondCount {
+		c.pairs++
+	}
+}
+
+// isStartOfDeepStack tells whether a line that runs beyond head is a stack, rather than minified code.
+func isStartOfDeepStack(line, head []byte) bool {
+	return len(line) > len(head)/2 && bytes.Count(line, []byte(";")) > 100 && !bytes.ContainsAny(line, "={")
 }
 
 // isSettingOrTable catches "name = 1" and rows of numbers.
@@ -122,8 +144,13 @@ func isNested(stack []byte) bool {
 // A function's name has several words only with C++'s punctuation, and a thread's name recurs as a root.
 func isTitle(stack, head []byte) bool {
 	wordy := bytes.Count(bytes.TrimSpace(stack), []byte(" ")) >= 2 || lines.HasSuffix(stack, ":")
-	return wordy && !bytes.ContainsAny(stack, ";(<") && !bytes.Contains(stack, []byte("::")) &&
-		bytes.IndexByte(head, ';') >= 0 && !bytes.Contains(head, append(bytes.Clone(stack), ';'))
+	if !wordy {
+		return false
+	}
+	isCode := bytes.ContainsAny(stack, ";(<") || bytes.Contains(stack, []byte("::"))
+	fileIsNested := bytes.IndexByte(head, ';') >= 0
+	recursAsRoot := bytes.Contains(head, append(bytes.Clone(stack), ';'))
+	return !isCode && fileIsNested && !recursAsRoot
 }
 
 type decoder struct {
@@ -146,12 +173,13 @@ func Decode(in *lines.Reader, layout Layout) (*table.Profile, error) {
 			continue
 		}
 		var counts [2][]byte
-		stack, ok := in.Line(), true
-		for t := len(d.SampleTypes) - 1; t >= 0 && ok; t-- {
+		stack := in.Line()
+		for t := len(d.SampleTypes) - 1; t >= 0; t-- {
+			var ok bool
 			stack, counts[t], ok = cutCount(stack)
-		}
-		if !ok {
-			return nil, in.Bad("a folded stack followed by its count")
+			if !ok {
+				return nil, in.Bad("a folded stack followed by its count")
+			}
 		}
 		if err := d.sample(stack, counts[:len(d.SampleTypes)]); err != nil {
 			return nil, err
@@ -165,7 +193,8 @@ func Decode(in *lines.Reader, layout Layout) (*table.Profile, error) {
 
 func (d *decoder) sample(stack []byte, counts [][]byte) error {
 	scan := lines.Scan(stack)
-	for rest := scan.Rest(); len(rest) > 0 && len(d.Stack()) <= build.MaxDepth; {
+	rest := scan.Rest()
+	for len(rest) > 0 && len(d.Stack()) <= build.MaxDepth {
 		name := rest
 		if end := bytes.IndexByte(rest, ';'); end >= 0 {
 			name, rest = rest[:end], rest[end+1:]
@@ -186,7 +215,8 @@ func (d *decoder) sample(stack []byte, counts [][]byte) error {
 	var values [2]int64
 	var scaled [2]bool
 	for t, count := range counts {
-		if values[t], scaled[t], _ = parseCount(count); scaled[t] && !d.scaled {
+		values[t], scaled[t], _ = parseCount(count)
+		if scaled[t] && !d.scaled {
 			d.scale()
 		}
 	}

@@ -29,7 +29,8 @@ func readHeader(line []byte) (h header, ok bool) {
 		return h, false
 	}
 	details, status, ok := bytes.Cut(s.Rest(), []byte("["))
-	h.prefix, h.status = before, bytes.TrimSuffix(status, []byte("]:"))
+	h.prefix = before
+	h.status = bytes.TrimSuffix(status, []byte("]:"))
 	return h, ok && (len(details) == 0 || lines.HasPrefix(details, "gp="))
 }
 
@@ -47,7 +48,9 @@ func tidy(line []byte) []byte {
 	if bytes.IndexByte(line, escape) < 0 && bytes.IndexByte(line, noBreakSpace[0]) < 0 {
 		return line
 	}
-	return bytes.TrimRight(bytes.ReplaceAll(colourCode.ReplaceAll(line, nil), []byte(noBreakSpace), []byte(" ")), " ")
+	line = colourCode.ReplaceAll(line, nil)
+	line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
+	return bytes.TrimRight(line, " ")
 }
 
 func (h header) appendLabels(labels []table.Label) []table.Label {
@@ -73,8 +76,8 @@ type decoder struct {
 	id     int64
 	prefix []byte
 	labels []table.Label
-	// closed is set once its own frames are over.
-	closed bool
+	// pastFrames is set once its own frames are over, as at "created by".
+	pastFrames bool
 	// function is a name whose position is due on the next line.
 	function []byte
 }
@@ -84,8 +87,10 @@ type decoder struct {
 func Decode(in *lines.Reader) (*table.Profile, error) {
 	counted := build.Count("goroutine")
 	d := &decoder{Builder: build.New(format, counted), seen: map[int64]bool{}}
-	d.PeriodType, d.Period = counted, 1
-	for ok := true; ok; ok = in.Next() {
+	d.PeriodType = counted
+	d.Period = 1
+	in.Again()
+	for in.Next() {
 		line := tidy(in.Line())
 		if h, isHeader := readHeader(line); isHeader {
 			if err := d.endGoroutine(); err != nil {
@@ -95,8 +100,7 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 				in.Again()
 				break
 			}
-			d.open, d.closed, d.id = true, false, h.id
-			d.prefix, d.labels = append(d.prefix[:0], h.prefix...), h.appendLabels(d.labels[:0])
+			d.startGoroutine(h)
 		} else if !d.stackLine(d.withoutPrefix(line)) && in.AtNextProfile() {
 			break
 		}
@@ -107,7 +111,7 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 	if err := in.Err(); err != nil {
 		return nil, err
 	}
-	if d.open && !d.closed && (len(d.function) > 0 || len(d.Stack()) == 0 || in.Unterminated() && d.isCut(in.Line())) {
+	if d.endsMidStack(in) {
 		d.Notef("The dump is truncated: it ends in the middle of goroutine %d, and any later goroutines are missing.", d.id)
 	}
 	if err := d.endGoroutine(); err != nil {
@@ -116,13 +120,30 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 	return d.Finish()
 }
 
+func (d *decoder) startGoroutine(h header) {
+	d.open = true
+	d.pastFrames = false
+	d.id = h.id
+	d.prefix = append(d.prefix[:0], h.prefix...)
+	d.labels = h.appendLabels(d.labels[:0])
+}
+
+// endsMidStack tells whether the text stopped before the current goroutine's frames did.
+func (d *decoder) endsMidStack(in *lines.Reader) bool {
+	if !d.open || d.pastFrames {
+		return false
+	}
+	awaitsPosition := len(d.function) > 0
+	return awaitsPosition || len(d.Stack()) == 0 || in.Unterminated() && d.isCut(in.Line())
+}
+
 // withoutPrefix drops the start of a line if it is the header's prefix, numbers aside.
 // Some logs put one before every line, others only before the first.
 func (d *decoder) withoutPrefix(line []byte) []byte {
 	prefix, rest := d.prefix, line
 	for len(prefix) > 0 && len(rest) > 0 {
 		switch {
-		case prefix[0]-'0' < 10 && rest[0]-'0' < 10:
+		case lines.IsDigit(prefix[0]) && lines.IsDigit(rest[0]):
 			prefix, rest = bytes.TrimLeft(prefix, "0123456789"), bytes.TrimLeft(rest, "0123456789")
 		case prefix[0] == rest[0]:
 			prefix, rest = prefix[1:], rest[1:]
@@ -150,7 +171,8 @@ func (d *decoder) endGoroutine() error {
 		}
 		d.seen[d.id] = true
 	}
-	d.open, d.function = false, d.function[:0]
+	d.open = false
+	d.function = d.function[:0]
 	err := d.EndSample(1)
 	d.Label(d.LabelSet(d.labels...))
 	return err
@@ -159,16 +181,20 @@ func (d *decoder) endGoroutine() error {
 // stackLine reads a line below a header and tells whether it belongs there. Others are a log's.
 func (d *decoder) stackLine(line []byte) bool {
 	s := lines.Scan(line)
-	switch text := s.Rest(); {
-	case d.closed:
+	text := s.Rest()
+	switch {
+	case d.pastFrames:
 		return false
 	case len(d.function) > 0 && d.position(text):
+		// position has pushed the frame.
 	case s.Skip("created by "):
 		creator, _, _ := bytes.Cut(s.Rest(), []byte(" in goroutine "))
 		d.labels = append(d.labels, build.Text("created by", string(creator)))
-		d.closed, d.function = true, d.function[:0]
+		d.pastFrames = true
+		d.function = d.function[:0]
 	case s.Skip("[originating from goroutine"), s.Skip("runtime stack:"), s.Skip("goroutine running on other thread"):
-		d.closed, d.function = true, d.function[:0]
+		d.pastFrames = true
+		d.function = d.function[:0]
 	case lines.HasPrefix(text, "...") && lines.HasSuffix(text, " frames elided..."):
 		// A frame of its own keeps the two ends from looking like caller and callee.
 		d.function = append(d.function[:0], "(frames elided)"...)
@@ -199,11 +225,13 @@ func (d *decoder) position(text []byte) bool {
 }
 
 func (d *decoder) pushFrame(file []byte, line int32) {
-	name := len(d.function)
-	key := append(append(d.function, '\n', byte(line), byte(line>>8), byte(line>>16), byte(line>>24)), file...)
+	// The key is the name, the line and the file. It is built in the name's buffer, to allocate nothing.
+	nameLength := len(d.function)
+	key := append(d.function, '\n', byte(line), byte(line>>8), byte(line>>16), byte(line>>24))
+	key = append(key, file...)
 	id, isNew := d.Keyed(key)
 	if isNew {
-		d.Name(id, table.Frame{Function: d.Function(string(key[:name]), string(file)), Line: line})
+		d.Name(id, table.Frame{Function: d.Function(string(key[:nameLength]), string(file)), Line: line})
 	}
 	d.Push(id)
 	d.function = key[:0]

@@ -26,15 +26,19 @@ type contention struct {
 func readContention(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	header := bytes.Clone(in.Line())
 	for in.Next() {
-		if s := lines.Scan(in.Line()); s.Skip("format") || s.Skip("resolution") {
+		s := lines.Scan(in.Line())
+		if s.Skip("format") || s.Skip("resolution") {
 			return textViaPprof(in, string(header)+"\n") // only Java's profiler writes these
-		} else if !s.Done() {
+		}
+		if !s.Done() {
 			in.Again()
 			break
 		}
 	}
 	c := &contention{stacks: newStacks(otherFormat, build.Count("contentions"), build.Nanoseconds("delay"))}
-	c.PeriodType, c.Period, c.names = build.Count("contentions"), 1, names
+	c.PeriodType = build.Count("contentions")
+	c.Period = 1
+	c.names = names
 	if err := c.readRecords(in, c.record); err != nil {
 		return nil, err
 	}

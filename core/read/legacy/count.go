@@ -8,7 +8,8 @@ import (
 
 // readCountHeader reads "goroutine profile: total 11", which may follow a log's prefix.
 func readCountHeader(line []byte) (what []byte, total int64, ok bool) {
-	for s := lines.Scan(line); !s.Done(); {
+	s := lines.Scan(line)
+	for !s.Done() {
 		what = s.Word()
 		if rest := s; rest.Skip("profile: total ") {
 			ok = rest.Int(&total) && rest.Done()
@@ -23,7 +24,9 @@ func readCount(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	what, total, _ := readCountHeader(in.Line())
 	counted := build.Count(build.ValidText(string(what)))
 	s := newStacks(GoTextFormat, counted)
-	s.PeriodType, s.Period, s.names = counted, 1, names
+	s.PeriodType = counted
+	s.Period = 1
+	s.names = names
 	var sum int64
 	err := s.readRecords(in, func(scan lines.Scanner) bool {
 		var count int64

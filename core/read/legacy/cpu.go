@@ -27,7 +27,8 @@ type words struct {
 }
 
 func (w words) at(b []byte, i int) uint64 {
-	switch b = b[i*w.size:]; {
+	b = b[i*w.size:]
+	switch {
 	case w.size == 8 && !w.bigEndian:
 		return binary.LittleEndian.Uint64(b)
 	case w.size == 8:
@@ -47,9 +48,13 @@ type cpuHeader struct {
 // readCPUHeader looks for the words 0, 3, version, period and 0.
 func readCPUHeader(head []byte) (cpuHeader, bool) {
 	for _, w := range []words{{8, false}, {4, false}, {8, true}, {4, true}} {
-		if len(head) >= cpuHeaderWords*w.size &&
-			w.at(head, 0) == 0 && w.at(head, 1) == 3 && w.at(head, 2) <= 1 && w.at(head, 3) > 0 && w.at(head, 4) == 0 {
-			return cpuHeader{words: w, java: w.at(head, 2) == 1, microseconds: int64(w.at(head, 3))}, true
+		if len(head) < cpuHeaderWords*w.size {
+			continue
+		}
+		version, period := w.at(head, 2), w.at(head, 3)
+		hasFixedWords := w.at(head, 0) == 0 && w.at(head, 1) == 3 && w.at(head, 4) == 0
+		if hasFixedWords && version <= 1 && period > 0 {
+			return cpuHeader{words: w, java: version == 1, microseconds: int64(period)}, true
 		}
 	}
 	return cpuHeader{}, false
@@ -85,7 +90,8 @@ func cpu(src *bufio.Reader, names symbolTable) (*table.Profile, error) {
 		d.callerOffset = 0
 		d.Notef("This file was written by pprof --raw, which keeps no unit: its values are samples for a CPU profile, but bytes for a heap profile.")
 	} else {
-		d.PeriodType, d.Period = build.Nanoseconds("cpu"), header.microseconds*1000
+		d.PeriodType = build.Nanoseconds("cpu")
+		d.Period = header.microseconds * 1000
 		d.DefaultType = d.AddType(d.PeriodType)
 	}
 	d.Producer = table.Producer{WordSize: header.size, BigEndian: header.bigEndian}
@@ -128,16 +134,19 @@ func (d *cpuDecoder) records() error {
 		if err != nil {
 			return err
 		}
-		count, depth := int64(d.at(b, 0)), d.at(b, 1)
+		count := int64(d.at(b, 0))
+		depth := d.at(b, 1)
 		if depth > build.MaxDepth {
 			return build.Damaged("stack %d claims to have %d frames, and the limit is %d", d.Samples.Len()+1, depth, build.MaxDepth)
 		}
-		if b, err = d.read(int(depth)); errors.Is(err, io.EOF) {
+		b, err = d.read(int(depth))
+		if errors.Is(err, io.EOF) {
 			return io.ErrUnexpectedEOF
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		if count == 0 && depth == 1 && d.at(b, 0) == 0 {
+		if count == 0 && depth == 1 && d.at(b, 0) == 0 { // the trailer
 			return nil
 		}
 		d.pushStack(b, int(depth))
@@ -155,8 +164,9 @@ func (d *cpuDecoder) pushStack(b []byte, depth int) {
 	d.Push(d.At(leaf, table.NoMapping))
 	for i := 1; i < depth; i++ {
 		address := d.at(b, i) - d.callerOffset
+		id := d.At(address, table.NoMapping)
 		// The profiler may get the leaf twice, from the signal context and from the unwinder.
-		if id := d.At(address, table.NoMapping); i > 1 || address+1 != leaf {
+		if i > 1 || address+1 != leaf {
 			d.Push(id)
 		}
 	}

@@ -7,7 +7,11 @@ import (
 	"trueflame/core/table"
 )
 
-// goText is the state of reading the `#` lines that Go's debug=1 profiles have under each record.
+// goText is the state of reading the `#` lines that Go's debug=1 profiles have under each record:
+//
+//	2 @ 0x401011 0x402021
+//	#	0x401010	main.f+0x10	/app/main.go:5
+//	#	0x402020	main.main+0x20	/app/main.go:9
 type goText struct {
 	// named is set once a line has named a location.
 	named bool
@@ -40,7 +44,8 @@ func (s *stacks) goFrame(pc uint64, text []byte) bool {
 		return true
 	}
 	id, found := s.Find(pc, table.NoMapping)
-	if s.goText.adjusted = s.goText.adjusted || found; !s.goText.adjusted {
+	s.goText.adjusted = s.goText.adjusted || found
+	if !s.goText.adjusted {
 		id, found = s.Find(pc-1, table.NoMapping)
 	}
 	if found && s.IsNamed(id) {
@@ -76,7 +81,9 @@ func (s *stacks) markNameless(pc uint64) {
 func (s *stacks) nameGoexit() {
 	for sample := range table.SampleID(s.Samples.Len()) {
 		if stack := s.Samples.Stack(sample); len(stack) >= 2 {
-			if root := stack[len(stack)-1]; !s.IsNamed(root) && !s.goText.nameless[root] && s.IsNamed(stack[len(stack)-2]) {
+			root, callee := stack[len(stack)-1], stack[len(stack)-2]
+			wasLeftOut := !s.IsNamed(root) && !s.goText.nameless[root]
+			if wasLeftOut && s.IsNamed(callee) {
 				s.Name(root, table.Frame{Function: s.Function("runtime.goexit", "")})
 				return
 			}

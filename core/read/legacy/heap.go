@@ -60,6 +60,7 @@ type heap struct {
 	isDelta       bool
 }
 
+// newHeap starts a profile of four sample types or, if it has no allocation totals, of the two named by plain.
 func newHeap(format table.Format, rate int64, withAllocated bool, plain [2]string) *heap {
 	types := []table.ValueType{build.Count(plain[0]), {Type: plain[1], Unit: "bytes"}}
 	if withAllocated {
@@ -69,7 +70,8 @@ func newHeap(format table.Format, rate int64, withAllocated bool, plain [2]strin
 		}
 	}
 	h := &heap{stacks: newStacks(format, types...), rate: rate, withAllocated: withAllocated}
-	h.PeriodType, h.Period = table.ValueType{Type: "space", Unit: "bytes"}, rate
+	h.PeriodType = table.ValueType{Type: "space", Unit: "bytes"} // by which later stages know a heap profile
+	h.Period = rate
 	return h
 }
 
@@ -107,9 +109,12 @@ func (h *heap) missingRecords(total heapCounts) error {
 
 func readHeap(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	header, _ := readHeapHeader(in.Line())
-	total, rate := header.total, int64(0)
-	withAllocated := total.allocated.objects != 0 && total.allocated.objects != total.inUse.objects ||
-		total.allocated.bytes != 0 && total.allocated.bytes != total.inUse.bytes
+	total := header.total
+	// Some profilers repeat the figures in use, or print zeros, where they keep no totals of allocations.
+	ownObjects := total.allocated.objects != 0 && total.allocated.objects != total.inUse.objects
+	ownBytes := total.allocated.bytes != 0 && total.allocated.bytes != total.inUse.bytes
+	withAllocated := ownObjects || ownBytes
+	var rate int64
 	period := int64(1)
 	switch header.kind {
 	case "heap_v2", "heapz_v2":
@@ -127,7 +132,8 @@ func readHeap(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 			lines.Quote([]byte(header.kind)))
 	}
 	h := newHeap(heapFormat, rate, withAllocated, [2]string{"objects", "space"})
-	h.Period, h.names = period, names
+	h.Period = period
+	h.names = names
 	err := h.readRecords(in, func(scan lines.Scanner) bool {
 		var c heapCounts
 		return c.read(&scan) && h.pushCallers(scan) && h.endRecord(c)
@@ -136,7 +142,8 @@ func readHeap(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 		return nil, err
 	}
 
-	if !h.sawMaps && !h.goText.complete && !h.isDelta {
+	sawEnd := h.sawMaps || h.goText.complete
+	if !sawEnd && !h.isDelta {
 		if h.sum.inUse.objects < total.inUse.objects {
 			return nil, h.missingRecords(total)
 		}

@@ -13,7 +13,11 @@ func readJemallocHeader(line []byte) (rate int64, ok bool) {
 }
 
 // readJemalloc reads heap_v2 text. Each stack is followed by its total, "t*",
-// and by rows that split that total by thread, which would count it twice.
+// and by rows that split that total by thread, which would count it twice:
+//
+//	@ 0x7f01 0x4011b6
+//	  t*: 3: 4096 [0: 0]
+//	  t0: 3: 4096 [0: 0]
 func readJemalloc(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	rate, _ := readJemallocHeader(in.Line())
 	var total heapCounts

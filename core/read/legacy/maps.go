@@ -32,7 +32,8 @@ func (s *stacks) readMaps(in *lines.Reader) error {
 			}
 			continue
 		}
-		if rest, found := strings.CutPrefix(region.Path, "$build"); found && buildPath != "" && len(buildPath) <= maxPathBytes {
+		rest, found := strings.CutPrefix(region.Path, "$build")
+		if found && buildPath != "" && len(buildPath) <= maxPathBytes {
 			region.Path = buildPath + rest
 		}
 		if err := s.addRegion(region, buildID); err != nil {
@@ -56,13 +57,15 @@ func (s *stacks) cutShort(line []byte, region table.Region, parsed bool) bool {
 		return !strings.HasSuffix(region.Path, "]")
 	}
 	// The map is sorted, so sampled code above its end shows that lines are missing.
-	return region.Limit < 1<<47 && slices.ContainsFunc(s.Locations.Address, func(address uint64) bool {
-		return address >= region.Limit && address < 1<<47
+	const userLimit = 1 << 47 // on amd64, only [vsyscall] lies above
+	return region.Limit < userLimit && slices.ContainsFunc(s.Locations.Address, func(address uint64) bool {
+		return address >= region.Limit && address < userLimit
 	})
 }
 
 func (s *stacks) addRegion(r table.Region, buildID string) error {
-	if s.pathBytes += len(r.Path); s.pathBytes > build.MaxStringBytes {
+	s.pathBytes += len(r.Path)
+	if s.pathBytes > build.MaxStringBytes {
 		return build.TooMany("bytes of paths", build.MaxStringBytes)
 	}
 	if r.Perms != "" {
@@ -102,7 +105,9 @@ func parseRegion(line []byte) (r table.Region, buildID string, ok bool) {
 		s = afterRange
 	}
 	var device, inode uint64
-	if full := s; full.Hex(&r.Offset) && full.Hex(&device) && full.Skip(":") && full.Hex(&device) && full.AtSpace() {
+	full := s // tries the kernel's form, "offset major:minor inode path", and leaves s for the brief one
+	hasDevice := full.Hex(&r.Offset) && full.Hex(&device) && full.Skip(":") && full.Hex(&device) && full.AtSpace()
+	if hasDevice {
 		ok = full.Hex(&inode) || len(full.Word()) > 0 // an inode number can be too long for Hex
 		r.Path = build.CleanPath(string(full.Rest()))
 		return r, "", ok

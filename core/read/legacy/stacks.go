@@ -30,7 +30,8 @@ func (s *stacks) pushCallers(scan lines.Scanner) bool {
 	if !scan.Skip("@") {
 		return false
 	}
-	for address := uint64(0); scan.Hex(&address); {
+	var address uint64
+	for scan.Hex(&address) {
 		s.Push(s.At(address-1, table.NoMapping))
 	}
 	s.brokenStack = !scan.Done()
@@ -70,8 +71,9 @@ func (s *stacks) readRecords(in *lines.Reader, record func(scan lines.Scanner) b
 // isBrokenRecord tells the remains of a record from a stray line of a log, which can be passed over.
 func isBrokenRecord(scan lines.Scanner, unterminated bool) bool {
 	line := scan.Rest()
-	return lines.HasPrefix(line, "0x") || lines.HasPrefix(line, "@") || bytes.Contains(line, []byte("@ 0")) ||
-		unterminated && len(bytes.Trim(line, "0123456789-:[]@*t ")) == 0
+	hasAddresses := lines.HasPrefix(line, "0x") || lines.HasPrefix(line, "@") || bytes.Contains(line, []byte("@ 0"))
+	onlyCounts := len(bytes.Trim(line, "0123456789-:[]@*t ")) == 0
+	return hasAddresses || unterminated && onlyCounts
 }
 
 // endSample completes a record. A limit that it passes stays in the builder, for readRecords to find.

@@ -22,7 +22,8 @@ func isSymbolized(line []byte) bool {
 // readSymbolized reads what `pprof --raw` and `jeprof --raw` write: a section
 // of names, a line such as "--- profile", and a profile of any kind.
 func readSymbolized(in *lines.Reader) (*table.Profile, error) {
-	names, size := symbolTable{}, 0
+	names := symbolTable{}
+	size := 0
 	for in.Next() {
 		var address uint64
 		s := lines.Scan(in.Line())
@@ -33,9 +34,11 @@ func readSymbolized(in *lines.Reader) (*table.Profile, error) {
 			continue
 		}
 		names[address] = string(s.Rest())
-		if size += len(s.Rest()); len(names) > build.MaxEntries {
+		size += len(s.Rest())
+		if len(names) > build.MaxEntries {
 			return nil, build.TooMany("symbols", build.MaxEntries)
-		} else if size > build.MaxStringBytes {
+		}
+		if size > build.MaxStringBytes {
 			return nil, build.TooMany("bytes of names", build.MaxStringBytes)
 		}
 	}
@@ -107,13 +110,15 @@ func isAddress(text string) bool {
 
 // cutName splits at the first "--" that is not C++'s operator.
 func cutName(names string) (name, rest string) {
-	for from := 0; ; {
-		i := strings.Index(names[from:], "--")
+	end := 0
+	for {
+		i := strings.Index(names[end:], "--")
 		if i < 0 {
 			return names, ""
 		}
-		if from += i + 2; !strings.HasSuffix(names[:from], "operator--") {
-			return names[:from-2], names[from:]
+		end += i + len("--")
+		if !strings.HasSuffix(names[:end], "operator--") {
+			return names[:end-len("--")], names[end:]
 		}
 	}
 }

@@ -24,7 +24,8 @@ func isLeftToPprof(line []byte) bool {
 func textViaPprof(in *lines.Reader, header string) (*table.Profile, error) {
 	text := []byte(header)
 	for ok := true; ok && !isMapsTitle(in.Line()); ok = in.Next() {
-		if text = append(append(text, in.Line()...), '\n'); len(text) > maxViaPprof {
+		text = append(append(text, in.Line()...), '\n')
+		if len(text) > maxViaPprof {
 			return nil, build.TooMany("bytes in a threadz or Java profile", maxViaPprof)
 		}
 	}
@@ -70,7 +71,8 @@ func parseWithPprof(data []byte) (stacks, error) {
 		s.DefaultType = s.AddType(table.ValueType{Type: t.Type, Unit: t.Unit})
 	}
 	s.PeriodType = table.ValueType{Type: p.PeriodType.Type, Unit: p.PeriodType.Unit}
-	s.Period, s.DurationNanos = p.Period, p.DurationNanos
+	s.Period = p.Period
+	s.DurationNanos = p.DurationNanos
 
 	ids := make(map[*profile.Location]table.LocationID, len(p.Location))
 	for _, l := range p.Location {

@@ -25,7 +25,10 @@ type Reader struct {
 	IsHeader func(line []byte) bool
 
 	src io.Reader
-	// buf[pos:end] is unread text. What follows it in buf is not yet known to be text.
+	// buf[pos:end] is unread text. The bytes after it are a gzip stream, or may turn out to start one:
+	//
+	//	main;a 1\nmain;b 2\nmain;c 3\n\x1f\x8b
+	//	          ^pos                ^end
 	buf      []byte
 	pos, end int
 	// done is set once end is the end of the text.
@@ -73,7 +76,8 @@ func (r *Reader) Next() bool {
 		r.again = false
 		return true
 	}
-	for searched := 0; ; {
+	searched := 0 // how many bytes from pos on are known to hold no line end
+	for {
 		if r.newline != 0 {
 			if i := bytes.IndexByte(r.buf[r.pos+searched:r.end], r.newline); i >= 0 {
 				return r.take(searched+i, 1)
@@ -82,12 +86,16 @@ func (r *Reader) Next() bool {
 		}
 		if r.done {
 			r.unterminated = r.pos < r.end
-			return r.unterminated && r.err == nil && r.take(r.end-r.pos, 0)
+			if !r.unterminated || r.err != nil {
+				return false
+			}
+			return r.take(r.end-r.pos, 0)
 		}
 		r.fill()
 	}
 }
 
+// take makes the next length bytes the current line, and passes over ending more.
 func (r *Reader) take(length, ending int) bool {
 	line := r.buf[r.pos : r.pos+length]
 	r.pos += length + ending
@@ -95,21 +103,25 @@ func (r *Reader) take(length, ending int) bool {
 		line = line[:len(line)-1]
 	}
 	r.line = line
-	if r.number++; r.number > MaxLines {
+	r.number++
+	if r.number > MaxLines {
 		r.err = build.TooMany("lines", MaxLines)
 		return false
 	}
 	return true
 }
 
+// fill moves the unread text to the start of buf, and reads more after it.
 func (r *Reader) fill() {
 	if r.pos > 0 {
 		r.buf = r.buf[:copy(r.buf, r.buf[r.pos:])]
-		r.pos, r.end = 0, r.end-r.pos
+		r.end -= r.pos
+		r.pos = 0
 	}
 	if len(r.buf) == cap(r.buf) {
 		if len(r.buf) >= build.MaxRecordBytes {
-			r.done, r.err = true, build.TooMany("bytes in line "+strconv.Itoa(r.number+1), build.MaxRecordBytes)
+			r.done = true
+			r.err = build.TooMany("bytes in line "+strconv.Itoa(r.number+1), build.MaxRecordBytes)
 			return
 		}
 		r.buf = build.WithCapacity(r.buf, 2*len(r.buf))
@@ -120,11 +132,14 @@ func (r *Reader) fill() {
 		r.err = err
 	}
 	from := r.end
-	switch i := bytes.Index(r.buf[from:], []byte(GzipMagic)); {
-	case i >= 0:
-		r.end, r.done = from+i, true
+	gzipAt := bytes.Index(r.buf[from:], []byte(GzipMagic))
+	switch {
+	case gzipAt >= 0:
+		r.end = from + gzipAt
+		r.done = true
 	case err != nil:
-		r.end, r.done = len(r.buf), true
+		r.end = len(r.buf)
+		r.done = true
 	default: // the magic may straddle two reads
 		r.end = max(from, len(r.buf)-len(GzipMagic)+1)
 	}
@@ -133,12 +148,15 @@ func (r *Reader) fill() {
 	}
 }
 
+// chooseNewline settles on LF as soon as it sees one. It settles on CR, as old Macs end lines,
+// only if much text or all of it has a CR and no LF. A CR in the last byte may be half a CRLF.
 func (r *Reader) chooseNewline(fresh []byte) {
 	const enough = 1 << 15
 	if bytes.IndexByte(fresh, '\n') >= 0 {
 		r.newline = '\n'
 	} else if r.done || r.end > enough {
-		if r.newline = '\n'; bytes.IndexByte(r.buf[:max(0, r.end-1)], '\r') >= 0 {
+		r.newline = '\n'
+		if bytes.IndexByte(r.buf[:max(0, r.end-1)], '\r') >= 0 {
 			r.newline = '\r'
 		}
 	}
@@ -168,7 +186,10 @@ func (r *Reader) Err() error { return r.err }
 // Rest hands over the bytes after the current line, and ends the text.
 func (r *Reader) Rest() io.Reader {
 	rest := io.MultiReader(bytes.NewReader(r.buf[r.pos:]), r.src)
-	r.src, r.buf, r.pos, r.end, r.done = bytes.NewReader(nil), nil, 0, 0, true
+	r.src = bytes.NewReader(nil)
+	r.buf = nil
+	r.pos, r.end = 0, 0
+	r.done = true
 	return rest
 }
 
@@ -184,7 +205,8 @@ func (r *Reader) Bad(wanted string) error {
 // Quote returns the start of some text in a form that is safe in a message.
 func Quote(text []byte) string {
 	const most = 80
-	if text = bytes.TrimSpace(text); len(text) > most {
+	text = bytes.TrimSpace(text)
+	if len(text) > most {
 		return strconv.Quote(string(bytes.ToValidUTF8(text[:most], nil)) + "…")
 	}
 	return strconv.Quote(string(text))

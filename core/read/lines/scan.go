@@ -39,7 +39,8 @@ func (s *Scanner) Skip(text string) bool {
 
 // Word consumes everything up to the next space or tab.
 func (s *Scanner) Word() []byte {
-	rest, n := s.Rest(), 0
+	rest := s.Rest()
+	n := 0
 	for n < len(rest) && rest[n] != ' ' && rest[n] != '\t' {
 		n++
 	}
@@ -49,12 +50,15 @@ func (s *Scanner) Word() []byte {
 
 // Int consumes a decimal number, which may be negative.
 func (s *Scanner) Int(n *int64) bool {
-	rest, sign := s.Rest(), int64(1)
+	rest := s.Rest()
+	sign := int64(1)
 	if len(rest) > 0 && rest[0] == '-' {
-		rest, sign = rest[1:], -1
+		rest = rest[1:]
+		sign = -1
 	}
-	value, i := uint64(0), 0
-	for ; i < len(rest) && rest[i]-'0' < 10; i++ {
+	var value uint64
+	i := 0
+	for ; i < len(rest) && IsDigit(rest[i]); i++ {
 		if value > math.MaxInt64/10 {
 			return false
 		}
@@ -63,9 +67,13 @@ func (s *Scanner) Int(n *int64) bool {
 	if i == 0 || value > math.MaxInt64 {
 		return false
 	}
-	*n, s.rest = sign*int64(value), rest[i:]
+	*n = sign * int64(value)
+	s.rest = rest[i:]
 	return true
 }
+
+// IsDigit takes one comparison, since a byte below '0' wraps around.
+func IsDigit(c byte) bool { return c-'0' < 10 }
 
 const notHex = 0xff
 
@@ -74,7 +82,8 @@ var hexDigit = func() (digits [256]byte) {
 		digits[c] = notHex
 	}
 	for value := range byte(16) {
-		digits["0123456789abcdef"[value]], digits["0123456789ABCDEF"[value]] = value, value
+		digits["0123456789abcdef"[value]] = value
+		digits["0123456789ABCDEF"[value]] = value
 	}
 	return digits
 }()
@@ -82,10 +91,11 @@ var hexDigit = func() (digits [256]byte) {
 // Hex consumes a hexadecimal number of either case, with or without "0x".
 func (s *Scanner) Hex(n *uint64) bool {
 	rest := s.Rest()
-	if len(rest) > 1 && rest[0] == '0' && rest[1]|0x20 == 'x' {
+	if len(rest) > 1 && rest[0] == '0' && rest[1]|0x20 == 'x' { // 0x20 makes a letter lower case
 		rest = rest[2:]
 	}
-	value, i := uint64(0), 0
+	var value uint64
+	i := 0
 	for ; i < len(rest) && hexDigit[rest[i]] != notHex; i++ {
 		if value>>60 != 0 {
 			return false
@@ -95,7 +105,8 @@ func (s *Scanner) Hex(n *uint64) bool {
 	if i == 0 {
 		return false
 	}
-	*n, s.rest = value, rest[i:]
+	*n = value
+	s.rest = rest[i:]
 	return true
 }
 

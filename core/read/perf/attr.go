@@ -53,7 +53,9 @@ type counter struct {
 
 func (d *data) addAttr(b, ids []byte) error {
 	c := &cursor{b: b}
-	kind, _, config := c.u32(), c.u32(), c.u64()
+	kind := c.u32()
+	c.u32() // the size
+	config := c.u64()
 	a := &attr{name: defaultName(kind, config), period: c.u64(), fields: c.u64(), readFormat: c.u64(), flags: c.u64()}
 	switch {
 	case c.short:
@@ -70,17 +72,23 @@ func (d *data) addAttr(b, ids []byte) error {
 	return nil
 }
 
-// bytesOf returns the room that those of the given one-word fields take which the event records.
+// bytesOf returns how many bytes the given fields take in a record: 8 for each that the event has.
 func (a *attr) bytesOf(fields uint64) uint64 { return 8 * uint64(bits.OnesCount64(a.fields&fields)) }
 
 // attrOf finds the event of a record. perf sees to it that all events have their ID in the same place.
+//
+// A sample starts with its fields, and any other record ends with some of them. Each is optional:
+//
+//	sample:  identifier ip tid time addr id streamID cpu period …
+//	other:   … tid time id streamID cpu identifier
 func (d *data) attrOf(kind uint32, body []byte) *attr {
 	first := d.attrs[0]
 	if len(d.attrs) == 1 || first.fields&(sampleID|sampleIdentifier) == 0 {
 		return first
 	}
 	var at uint64
-	switch identifier := first.fields&sampleIdentifier != 0; {
+	identifier := first.fields&sampleIdentifier != 0
+	switch {
 	case kind == recordSample && !identifier:
 		at = first.bytesOf(sampleIP | sampleTID | sampleTime | sampleAddr)
 	case kind != recordSample && identifier:
@@ -96,7 +104,7 @@ func (d *data) attrOf(kind uint32, body []byte) *attr {
 	return first // as for the records that perf makes up itself
 }
 
-// timeOf returns when a record was made, or 0. Other records than samples have their time in a trailer.
+// timeOf returns when a record was made, or 0. Records other than samples have their time in a trailer.
 func (a *attr) timeOf(kind uint32, body []byte) uint64 {
 	c := cursor{b: body}
 	switch {
@@ -130,11 +138,13 @@ func (a *attr) readSample(body []byte) (s sample, ok bool) {
 	if a.fields&sampleIP != 0 {
 		s.ip = c.u64()
 	}
-	if s.pid, s.tid = -1, -1; a.fields&sampleTID != 0 {
+	s.pid, s.tid = -1, -1
+	if a.fields&sampleTID != 0 {
 		s.pid, s.tid = int32(c.u32()), int32(c.u32())
 	}
 	c.take(a.bytesOf(sampleTime | sampleAddr | sampleID | sampleStreamID | sampleCPU))
-	if s.period = 1; a.fields&samplePeriod != 0 {
+	s.period = 1
+	if a.fields&samplePeriod != 0 {
 		s.period = c.u64()
 	} else if a.flags&flagFrequency == 0 {
 		s.period = a.period

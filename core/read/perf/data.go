@@ -127,12 +127,12 @@ func (d *data) record(h recordHeader, body []byte) error {
 	case recordRound:
 		return d.endRound()
 	case recordLost:
-		c.u64()
+		c.u64() // the event's ID
 		d.lost += c.u64()
 	case recordLostSamples:
 		d.lostSamples += c.u64()
 	case recordAttr:
-		c.u32()
+		c.u32() // the event's kind
 		size := min(int(c.u32()), len(body))
 		return d.addAttr(body[:size], body[size:])
 	case recordBuildID:
@@ -160,7 +160,8 @@ func (d *data) apply(e queued, body []byte) error {
 			*d.spaces.of(pid) = space{}
 		}
 	case recordFork:
-		pid, parent, tid, parentTID := int32(c.u32()), int32(c.u32()), int32(c.u32()), int32(c.u32())
+		pid, parent := int32(c.u32()), int32(c.u32())
+		tid, parentTID := int32(c.u32()), int32(c.u32())
 		d.tasks[tid] = &task{name: d.task(parentTID).name}
 		// perf marks the forks that it makes up for running processes, which have since become other programs.
 		if pid != parent && e.misc&miscForkExec == 0 {
@@ -175,7 +176,8 @@ func (d *data) apply(e queued, body []byte) error {
 func (d *data) task(tid int32) *task {
 	t := d.tasks[tid]
 	if t == nil {
-		if t = new(task); tid == 0 {
+		t = new(task)
+		if tid == 0 {
 			t.name = "swapper"
 		}
 		d.tasks[tid] = t
@@ -185,10 +187,13 @@ func (d *data) task(tid int32) *task {
 
 func (d *data) mmap(h recordHeader, c *cursor) error {
 	const longestID = 20
-	pid, _, start, length := int32(c.u32()), c.u32(), c.u64(), c.u64()
+	pid := int32(c.u32())
+	c.u32() // the thread
+	start, length := c.u64(), c.u64()
 	m := table.Mapping{Start: start, Limit: start + min(length, math.MaxUint64-start), Offset: c.u64()}
 	if h.kind == recordMmap2 {
-		if id := c.take(4 + longestID); h.misc&miscMmapBuildID != 0 && !c.short {
+		id := c.take(4 + longestID) // its length, three spare bytes and the ID; or else a device and an inode
+		if h.misc&miscMmapBuildID != 0 && !c.short {
 			m.BuildID = hex.EncodeToString(id[4:][:min(id[0], longestID)])
 		}
 		c.u64() // protection and flags
@@ -196,7 +201,8 @@ func (d *data) mmap(h recordHeader, c *cursor) error {
 	if c.short {
 		return build.Damaged("the record of a mapping is too short")
 	}
-	if m.Path = build.CleanPath(cString(c.b)); h.misc&miscMmapData != 0 || m.Limit == m.Start {
+	m.Path = build.CleanPath(cString(c.b))
+	if h.misc&miscMmapData != 0 || m.Limit == m.Start {
 		return nil
 	}
 	return d.spaces.add(pid, m)
@@ -219,7 +225,8 @@ func (d *data) sample(q queued, body []byte) error {
 	if d.Samples.Len() == 0 {
 		d.firstTime = q.time
 	}
-	d.lastTime, d.sampledFields = max(d.lastTime, q.time), d.sampledFields|q.attr.fields
+	d.lastTime = max(d.lastTime, q.time)
+	d.sampledFields |= q.attr.fields
 	d.pushChain(&s, q.attr.fields&sampleIP != 0)
 	if len(s.readings) == 0 {
 		d.addPeriod(e, int64(s.period))
@@ -228,7 +235,9 @@ func (d *data) sample(q queued, body []byte) error {
 	}
 	t := d.task(s.tid)
 	if t.event != e || t.pid != s.pid {
-		t.event, t.pid, t.labels = e, s.pid, d.labels(e, thread{t.name, int64(s.pid), int64(s.tid)})
+		t.event = e
+		t.pid = s.pid
+		t.labels = d.labels(e, thread{t.name, int64(s.pid), int64(s.tid)})
 	}
 	return d.endSample(e, t.labels)
 }
@@ -236,7 +245,8 @@ func (d *data) sample(q queued, body []byte) error {
 // addReadings credits each counter of a group with its rise since the last sample.
 func (d *data) addReadings(s *sample) error {
 	for b := s.readings; len(b) > 0; b = b[s.stride:] {
-		value, counter := binary.LittleEndian.Uint64(b), d.counters[binary.LittleEndian.Uint64(b[8:])]
+		value := binary.LittleEndian.Uint64(b)
+		counter := d.counters[binary.LittleEndian.Uint64(b[8:])]
 		if counter == nil {
 			continue
 		}
@@ -274,7 +284,8 @@ func (d *data) pushChain(s *sample, hasIP bool) {
 func (d *data) pushAddress(process *space, address uint64) {
 	hit := &d.lastHit
 	if address < hit.start || address >= hit.limit {
-		if *hit = process.find(address); hit.mapped == nil {
+		*hit = process.find(address)
+		if hit.mapped == nil {
 			*hit = d.spaces.of(kernelPID).find(address)
 		}
 	}

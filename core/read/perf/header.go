@@ -40,7 +40,8 @@ type cursor struct {
 
 func (c *cursor) take(n uint64) []byte {
 	if n > uint64(len(c.b)) {
-		c.b, c.short = nil, true
+		c.b = nil
+		c.short = true
 		return nil
 	}
 	taken := c.b[:n]
@@ -85,7 +86,8 @@ func (d *data) load(s section, what string) (*cursor, error) {
 	if err := d.checkInside(s, what); err != nil {
 		return nil, err
 	}
-	if d.headerBytes += s.size; d.headerBytes > build.MaxRecordBytes {
+	d.headerBytes += s.size
+	if d.headerBytes > build.MaxRecordBytes {
 		return nil, build.TooMany("bytes of headers", build.MaxRecordBytes)
 	}
 	b := make([]byte, s.size)
@@ -105,10 +107,15 @@ func (d *data) readHeader() (section, error) {
 	if c.u64() == pipeHeaderSize { // all else comes as records
 		return section{pipeHeaderSize, uint64(d.file.Size) - pipeHeaderSize}, nil
 	}
-	if c, err = d.load(section{pipeHeaderSize, fileHeaderSize - pipeHeaderSize}, "header"); err != nil {
+	c, err = d.load(section{pipeHeaderSize, fileHeaderSize - pipeHeaderSize}, "header")
+	if err != nil {
 		return section{}, err
 	}
-	attrSize, attrs, records, _, features := c.u64(), c.section(), c.section(), c.section(), c.u64()
+	attrSize := c.u64()
+	attrs := c.section()
+	records := c.section()
+	c.section() // event types, which are not needed
+	features := c.u64()
 	switch {
 	case features&(1<<featureDirectory) != 0:
 		return section{}, errors.New("it is one part of a `perf record --threads` folder. Convert the folder with `perf script`")
@@ -131,7 +138,8 @@ func (d *data) readAttrs(attrs section, size uint64) error {
 		return err
 	}
 	for len(c.b) > 0 {
-		fields, idSection := c.take(size-sectionSize), c.section()
+		fields := c.take(size - sectionSize)
+		idSection := c.section()
 		if c.short {
 			return build.Damaged("its list of events is not whole")
 		}
@@ -152,8 +160,10 @@ func (d *data) readFeatures(features, tableOffset uint64) error {
 	if err != nil {
 		return err
 	}
+	// The table has a section for each bit that is set, lowest first.
 	for ; features != 0; features &= features - 1 {
-		feature, s := uint64(bits.TrailingZeros64(features)), sections.section()
+		feature := uint64(bits.TrailingZeros64(features))
+		s := sections.section()
 		if feature != featureBuildID && feature != featureArch && feature != featureEventDesc {
 			continue
 		}
@@ -176,11 +186,14 @@ func (d *data) feature(feature uint64, c *cursor) {
 			d.buildID(h.misc, &cursor{b: c.take(uint64(h.size) - recordHeaderSize)})
 		}
 	case featureEventDesc:
-		count, attrSize := c.u32(), uint64(c.u32())
+		count := c.u32()
+		attrSize := uint64(c.u32())
 		for i := 0; i < int(min(count, maxEvents)) && !c.short; i++ {
 			c.take(attrSize)
-			ids, name := c.u32(), c.text()
-			if c.take(8 * uint64(ids)); i < len(d.attrs) && name != "" {
+			ids := c.u32()
+			name := c.text()
+			c.take(8 * uint64(ids))
+			if i < len(d.attrs) && name != "" {
 				d.attrs[i].name = name
 			}
 		}
@@ -189,7 +202,9 @@ func (d *data) feature(feature uint64, c *cursor) {
 
 func (d *data) buildID(misc uint16, c *cursor) {
 	const miscHasSize, longest = 1 << 15, 20
-	_, id, path := c.u32(), c.take(longest+4), build.CleanPath(cString(c.b))
+	c.u32()                   // the process
+	id := c.take(longest + 4) // the ID, its length and three spare bytes
+	path := build.CleanPath(cString(c.b))
 	if c.short || len(d.buildIDs) == build.MaxMappings {
 		return
 	}

@@ -44,7 +44,8 @@ func (r *recorder) event(name string) (*event, error) {
 			return nil, build.TooMany("events", build.MaxSampleTypes)
 		}
 		e = &event{name: build.ValidText(name)}
-		r.events, r.byName[name] = append(r.events, e), e
+		r.events = append(r.events, e)
+		r.byName[name] = e
 	}
 	return e, nil
 }

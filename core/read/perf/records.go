@@ -96,7 +96,7 @@ func (p *payloads) advance() error {
 		return err
 	}
 	c := cursor{b: body}
-	var attached uint64
+	var attached uint64 // bytes that follow the record and are not counted in its size
 	switch h.kind {
 	case recordCompressed:
 		p.pending = body
@@ -109,12 +109,11 @@ func (p *payloads) advance() error {
 	default:
 		return p.record(h, body)
 	}
-	if _, err := p.outer.src.Discard(int(min(attached, math.MaxInt64))); errors.Is(err, io.EOF) {
+	_, err = p.outer.src.Discard(int(min(attached, math.MaxInt64)))
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
-	} else if err != nil {
-		return err
 	}
-	return nil
+	return err
 }
 
 func (d *data) readRecords(src io.Reader) error {
@@ -165,7 +164,8 @@ func (d *data) readCompressed(src io.Reader) error {
 		return err
 	}
 	defer inflated.Close()
-	for inner := newRecords(&unfinished{data: d, src: inflated}); ; {
+	inner := newRecords(&unfinished{data: d, src: inflated})
+	for {
 		h, body, err := inner.next()
 		if err == nil {
 			err = d.record(h, body)
@@ -180,8 +180,12 @@ func (d *data) readCompressed(src io.Reader) error {
 
 // queue puts records in order of time. Each CPU has its own buffer, so a
 // sample can stand in the file before the mapping that it lies in.
+//
+// perf marks each round of emptying the buffers. If round 1 held the times 3 and 5, and
+// round 2 holds 4 and 9, then the end of round 2 releases 3, 4 and 5. 9 waits for round 3.
 type queue struct {
-	entries      []queued
+	entries []queued
+	// bytes holds the bodies of the entries. A flush moves those that stay to spare, and swaps the two.
 	bytes, spare []byte
 	// latest is the latest time seen, and settled is what that was a round ago.
 	latest, settled uint64
@@ -199,7 +203,8 @@ func (d *data) enqueue(h recordHeader, body []byte) error {
 	if len(d.attrs) == 0 {
 		return build.Damaged("it has records before it describes any event")
 	}
-	q, a := &d.queue, d.attrOf(h.kind, body)
+	q := &d.queue
+	a := d.attrOf(h.kind, body)
 	time := a.timeOf(h.kind, body)
 	if h.kind == recordSample {
 		s, ok := a.readSample(body)
@@ -236,7 +241,8 @@ func (d *data) flush(until uint64) error {
 		body := q.bytes[e.start:e.end]
 		if e.time > until {
 			e.start, e.end = uint32(len(keptBytes)), uint32(len(keptBytes)+len(body))
-			kept, keptBytes = append(kept, e), append(keptBytes, body...)
+			kept = append(kept, e)
+			keptBytes = append(keptBytes, body...)
 			continue
 		}
 		if err := d.apply(e, body); err != nil {
@@ -248,6 +254,7 @@ func (d *data) flush(until uint64) error {
 			}
 		}
 	}
-	q.entries, q.bytes, q.spare = kept, keptBytes, q.bytes
+	q.entries = kept
+	q.bytes, q.spare = keptBytes, q.bytes
 	return nil
 }

@@ -27,6 +27,9 @@ type script struct {
 	header []byte
 	// group holds the lines of the location being read: a byte that says whether
 	// it is a caller, and then its inlined frames, each perhaps with a source line.
+	// It is the location's key, so a frame that recurs is not parsed again. For example:
+	//
+	//	"\x01" + "11b6 step (inlined)\n work.c:5\n11b6 spin+0x16 (/tmp/work)\n work.c:9"
 	group []byte
 }
 
@@ -74,12 +77,13 @@ func (d *script) line(in *lines.Reader) error {
 	h := readSampleLine(line)
 	switch {
 	case h.certain || h.isRecord():
+		// It starts a sample or a record, whatever else it resembles.
 	case line[0] <= ' ' && isFrameLine(line) && (d.inStack() || len(d.header) > 0):
 		return d.frame(in)
 	case line[0] <= ' ' && len(d.group) > 0: // -F +srcline
 		d.group = append(append(d.group, '\n', ' '), bytes.TrimSpace(line)...)
 		return d.checkGroup()
-	case in.Unterminated() && (line[0] == '\t' || len(d.header) > 0 && bytes.HasPrefix(d.header, line[:min(len(line), 4)])):
+	case in.Unterminated() && d.isCut(line):
 		return in.Bad("a sample")
 	case d.timed:
 		return nil
@@ -96,6 +100,12 @@ func (d *script) line(in *lines.Reader) error {
 	return nil
 }
 
+// isCut tells whether a last line begins like a frame, or like the header of the sample before it.
+func (d *script) isCut(line []byte) bool {
+	start := line[:min(len(line), 4)]
+	return line[0] == '\t' || len(d.header) > 0 && bytes.HasPrefix(d.header, start)
+}
+
 func (d *script) checkGroup() error {
 	if len(d.group) > build.MaxRecordBytes {
 		return build.TooMany("bytes in one frame", build.MaxRecordBytes)
@@ -110,7 +120,7 @@ func (d *script) frame(in *lines.Reader) error {
 		return in.Bad("a frame")
 	}
 	// An inlined frame is followed by the one it lies in, at the same address.
-	if lines.HasSuffix(d.group, inlinedMark) && bytes.HasPrefix(d.group[1:], text[:min(len(s.Word())+1, len(text))]) {
+	if lines.HasSuffix(d.group, inlinedMark) && d.groupHasAddressOf(text) {
 		d.group = append(append(d.group, '\n'), text...)
 	} else {
 		d.startGroup(text)
@@ -118,12 +128,18 @@ func (d *script) frame(in *lines.Reader) error {
 	return d.checkGroup()
 }
 
+func (d *script) groupHasAddressOf(frame []byte) bool {
+	s := lines.Scan(frame)
+	addressAndSpace := frame[:min(len(s.Word())+1, len(frame))]
+	return bytes.HasPrefix(d.group[1:], addressAndSpace)
+}
+
 func (d *script) startGroup(text []byte) {
-	const leaf, caller = 0, 1
-	kernel := lines.HasPrefix(d.group[min(1, len(d.group)):], "ffff")
+	const leaf, caller = 0, 1 // also what to subtract from the address
+	calleeInKernel := lines.HasPrefix(d.group[min(1, len(d.group)):], "ffff")
 	d.pushGroup()
 	// The first user address below the kernel's is where the thread was interrupted, not a return address.
-	if len(d.Stack()) == 0 || kernel && !lines.HasPrefix(text, "ffff") {
+	if len(d.Stack()) == 0 || calleeInKernel && !lines.HasPrefix(text, "ffff") {
 		d.group = append(d.group, leaf)
 	} else {
 		d.group = append(d.group, caller)
@@ -152,7 +168,8 @@ func (d *script) describe(id table.LocationID, group []byte, callerOffset uint64
 		for lines.HasPrefix(rest, " ") {
 			source, rest, _ = bytes.Cut(rest[1:], []byte("\n"))
 		}
-		if f = readFrameLine(text); len(f.symbol) > 0 {
+		f = readFrameLine(text)
+		if len(f.symbol) > 0 {
 			file, line, ok := lines.FileLine(bytes.TrimSuffix(source, []byte(" "+inlinedMark)))
 			if !ok || string(file) == "??" {
 				file, line = nil, 0
@@ -162,7 +179,8 @@ func (d *script) describe(id table.LocationID, group []byte, callerOffset uint64
 	}
 	d.withModules = d.withModules || len(f.module) > 0
 	mapping, address := d.modules.locate(d.Builder, build.CleanPath(string(f.module)), f.address)
-	d.Locations.Address[id], d.Locations.Mapping[id] = address-callerOffset, mapping
+	d.Locations.Address[id] = address - callerOffset
+	d.Locations.Mapping[id] = mapping
 	d.Name(id, frames...)
 }
 
@@ -182,7 +200,8 @@ func (d *script) endStack() error {
 	id, isNew := d.threads.Intern(d.threadKey)
 	if isNew {
 		e, err := d.event(string(h.event))
-		if err = errors.Join(err, d.threads.CheckLimits("threads")); err != nil {
+		err = errors.Join(err, d.threads.CheckLimits("threads"))
+		if err != nil {
 			return err
 		}
 		d.known = append(d.known, threadEvent{e, d.labels(e, readThread(h.thread))})

@@ -22,7 +22,7 @@ type sampleLine struct {
 
 func isDigits(word []byte) bool {
 	for _, c := range word {
-		if c-'0' >= 10 {
+		if !lines.IsDigit(c) {
 			return false
 		}
 	}
@@ -54,19 +54,26 @@ func readSampleLine(line []byte) (h sampleLine) {
 	line = s.Rest()
 	for range mostWords {
 		start := len(line) - len(s.Rest())
-		if word := s.Word(); len(word) == 0 {
+		word := s.Word()
+		if len(word) == 0 {
 			break
-		} else if isTime(word) {
-			h.thread, h.certain = line[:start], true
-			if after := s; after.Int(&h.period) && after.AtSpace() && !startsSymbol(after) {
-				s, h.hasPeriod = after, true
-			}
-			if after := s; isEvent(after.Word()) {
-				h.event = bytes.TrimSuffix(s.Word(), []byte(":"))
-			}
-			h.rest = s.Rest()
-			return h.withoutCPU()
 		}
+		if !isTime(word) {
+			continue
+		}
+		h.thread = line[:start]
+		h.certain = true
+		ahead := s // a copy looks ahead without consuming
+		if ahead.Int(&h.period) && ahead.AtSpace() && !startsSymbol(ahead) {
+			s = ahead
+			h.hasPeriod = true
+		}
+		ahead = s
+		if isEvent(ahead.Word()) {
+			h.event = bytes.TrimSuffix(s.Word(), []byte(":"))
+		}
+		h.rest = s.Rest()
+		return h.withoutCPU()
 	}
 	return readUntimedLine(line).withoutCPU()
 }
@@ -86,9 +93,14 @@ func readUntimedLine(line []byte) (h sampleLine) {
 		if !isEvent(word) || start == 0 {
 			continue
 		}
-		h.thread, h.event, h.rest = line[:start], word[:len(word)-1], s.Rest()
+		h.thread = line[:start]
+		h.event = word[:len(word)-1]
+		h.rest = s.Rest()
+		// A number before the event is the period only if the CPU or the thread's ID has come already.
 		before, last := cutLastWord(h.thread)
-		if _, id := cutLastWord(before); isDigits(last) && (isCPU(id) || isDigits(id[bytes.IndexByte(id, '/')+1:])) {
+		_, previous := cutLastWord(before)
+		tid := previous[bytes.IndexByte(previous, '/')+1:]
+		if isDigits(last) && (isCPU(previous) || isDigits(tid)) {
 			h.period, h.hasPeriod = lines.Int(last)
 			h.thread = before
 		}
@@ -109,7 +121,9 @@ func readThread(text []byte) thread {
 	before, last := cutLastWord(text)
 	first, second, both := bytes.Cut(last, []byte("/"))
 	if id, ok := lines.Int(first); ok {
-		if t.tid, text = id, before; both {
+		t.tid = id
+		text = before
+		if both {
 			t.pid = id
 			t.tid, _ = lines.Int(second)
 		}
@@ -137,13 +151,15 @@ func readFrameLine(text []byte) (f frameLine) {
 	s.Hex(&f.address)
 	f.symbol = s.Rest()
 	if open := moduleStart(f.symbol); open >= 0 {
-		f.symbol, f.module = bytes.TrimRight(f.symbol[:open], " \t"), f.symbol[open+1:len(f.symbol)-1]
+		f.module = f.symbol[open+1 : len(f.symbol)-1]
+		f.symbol = bytes.TrimRight(f.symbol[:open], " \t")
 	}
 	f.symbol = lines.TrimOffset(f.symbol)
 	if string(f.symbol) == "[unknown]" {
 		f.symbol = nil
 	}
-	if f.module = lines.TrimOffset(f.module); string(f.module) == "[unknown]" || string(f.module) == "inlined" {
+	f.module = lines.TrimOffset(f.module)
+	if string(f.module) == "[unknown]" || string(f.module) == "inlined" {
 		f.module = nil
 	}
 	return f
@@ -160,7 +176,8 @@ func moduleStart(text []byte) int {
 		case ')':
 			depth++
 		case '(':
-			if depth--; depth > 0 {
+			depth--
+			if depth > 0 {
 				continue
 			}
 			if i == 0 || text[i-1] == ' ' || text[i-1] == '\t' {
@@ -175,8 +192,10 @@ func moduleStart(text []byte) int {
 // SniffScript tells whether the text that starts with head was printed by `perf script`.
 func SniffScript(head []byte) bool {
 	const enoughFrames, mostOthers = 3, 50
-	frames, others, afterSample := 0, 0, false
-	for in := lines.Of(head); others <= frames+mostOthers && in.Next(); {
+	frames, others := 0, 0
+	afterSample := false
+	in := lines.Of(head)
+	for others <= frames+mostOthers && in.Next() {
 		line := in.Line()
 		if s := lines.Scan(line); s.Done() || s.Skip("#") {
 			continue
@@ -197,15 +216,20 @@ func SniffScript(head []byte) bool {
 
 // isTelling tells whether the line could hardly be anything but perf's.
 func (h sampleLine) isTelling() bool {
-	return readThread(h.thread).tid >= 0 &&
-		(h.ownFrame() != nil && moduleStart(h.rest) > 0 || h.certain && (h.hasPeriod && len(h.event) > 0 || h.isRecord()))
+	if readThread(h.thread).tid < 0 {
+		return false
+	}
+	hasFrameInModule := h.ownFrame() != nil && moduleStart(h.rest) > 0
+	hasCountedEvent := h.hasPeriod && len(h.event) > 0
+	return hasFrameInModule || h.certain && (hasCountedEvent || h.isRecord())
 }
 
 // isPaddedFrame looks for a tab and an address that is padded to 16 columns.
 func isPaddedFrame(line []byte) bool {
 	s := lines.Scan(line)
 	s.Word()
-	return line[0] == '\t' && isFrameLine(line) && len(bytes.TrimRight(line[:len(line)-len(s.Rest())], " ")) == 1+16
+	throughAddress := bytes.TrimRight(line[:len(line)-len(s.Rest())], " ")
+	return line[0] == '\t' && isFrameLine(line) && len(throughAddress) == len("\t")+16
 }
 
 // isRecord tells whether the line shows some other record than a sample, as --show-mmap-events asks.

@@ -18,7 +18,7 @@ type modules struct {
 
 // record reads "PERF_RECORD_MMAP2 1/1: [0x5000(0x1000) @ 0x1000 <build ID>]: r-xp /path".
 func (m *modules) record(line []byte) {
-	const mostRanges = 16
+	const mostRanges, longestLine = 16, 1 << 13
 	_, rest, _ := bytes.Cut(line, []byte("PERF_RECORD_MMAP"))
 	_, rest, _ = bytes.Cut(rest, []byte("["))
 	var mapping table.Mapping
@@ -33,9 +33,11 @@ func (m *modules) record(line []byte) {
 	}
 	s = lines.Scan(rest)
 	perms := s.Word()
-	mapping.Limit, mapping.Path = mapping.Start+length, build.CleanPath(string(s.Rest()))
+	mapping.Limit = mapping.Start + length
+	mapping.Path = build.CleanPath(string(s.Rest()))
 	key := moduleKey(mapping.Path)
-	if bytes.IndexByte(perms, 'x') < 0 && key != kernelModule || len(m.mapped) == build.MaxMappings || len(line) > 1<<13 {
+	isCode := bytes.IndexByte(perms, 'x') >= 0 || key == kernelModule
+	if !isCode || len(m.mapped) == build.MaxMappings || len(line) > longestLine {
 		return
 	}
 	if m.mapped == nil {
@@ -54,12 +56,14 @@ func (m *modules) locate(b *build.Builder, path string, address uint64) (table.M
 	}
 	mapping := table.Mapping{Path: path}
 	for _, r := range slices.Backward(m.mapped[moduleKey(path)]) {
-		if address-r.Start < r.Limit-r.Start {
+		size := r.Limit - r.Start
+		if address-r.Start < size { // a runtime address
 			mapping = r
 			break
 		}
-		if address-r.Offset < r.Limit-r.Start {
-			mapping, address = r, address-r.Offset+r.Start
+		if address-r.Offset < size { // an offset in the file
+			mapping = r
+			address = address - r.Offset + r.Start
 			break
 		}
 	}

@@ -15,7 +15,10 @@ type mapped struct {
 	id table.MappingID
 }
 
-// span is the part of a mapping that no later one has covered.
+// span is the part of a mapping that no later one has covered. If A is mapped at
+// 0x1000-0x5000 and then B at 0x2000-0x3000, a space has three spans, and A keeps its whole range:
+//
+//	0x1000-0x2000 A,  0x2000-0x3000 B,  0x3000-0x5000 A
 type span struct {
 	start, limit uint64
 	*mapped
@@ -61,11 +64,13 @@ func (s *spaces) add(pid int32, m table.Mapping) error {
 	entry := s.distinct[m]
 	if entry == nil {
 		entry = &mapped{Mapping: m, id: table.NoMapping}
-		s.distinct[m], s.all = entry, append(s.all, entry)
+		s.distinct[m] = entry
+		s.all = append(s.all, entry)
 	}
 	sp := s.of(pid)
 	if sp.shared {
-		sp.spans, sp.shared = slices.Clone(sp.spans), false
+		sp.spans = slices.Clone(sp.spans)
+		sp.shared = false
 		s.copied += len(sp.spans)
 	}
 	first := sp.firstEndingAfter(m.Start)
@@ -108,7 +113,8 @@ func (s *spaces) putInOrder(p *table.Profile) {
 	p.Mappings = p.Mappings[:0]
 	for _, kernel := range []bool{false, true} {
 		for _, m := range s.all {
-			if m.id != table.NoMapping && (m.Start >= 1<<63 || moduleKey(m.Path) == kernelModule) == kernel {
+			inKernel := m.Start >= 1<<63 || moduleKey(m.Path) == kernelModule
+			if m.id != table.NoMapping && inKernel == kernel {
 				renumbered[m.id] = table.MappingID(len(p.Mappings))
 				p.Mappings = append(p.Mappings, m.Mapping)
 			}

@@ -112,7 +112,7 @@ func (d *decoder) scalar(tag, value uint64) error {
 	switch {
 	case tag == tagComment:
 		return d.comment(value)
-	case tag == tagTime && d.scalars[tagTime>>3] != 0:
+	case tag == tagTime && d.scalars[tagTime>>3] != 0: // a profile has one time
 		return ErrJoined
 	case tag>>3 < uint64(len(d.scalars)):
 		d.scalars[tag>>3] = value
@@ -148,13 +148,15 @@ func (d *decoder) message(tag uint64, b []byte) error {
 		}
 		d.sampleTypes = append(d.sampleTypes, sampleType)
 	case tagPeriodType:
-		if d.periodType = (numbers{}); !d.periodType.read(b) {
+		d.periodType = numbers{}
+		if !d.periodType.read(b) {
 			return d.malformed("period type")
 		}
 	case tagComments:
 		for i := 0; i < len(b); {
 			var index uint64
-			if index, i = readVarint(b, i); i < 0 {
+			index, i = readVarint(b, i)
+			if i < 0 {
 				return d.malformed("comment")
 			}
 			if err := d.comment(index); err != nil {

@@ -93,14 +93,16 @@ func (l *linker) mappings() error {
 		})
 	}
 	p.Locations = table.Locations{Address: t.address, Mapping: make([]table.MappingID, len(t.address))}
-	strays, absent := 0, uint64(0)
+	strays := 0
+	var absent uint64
 	for i, id := range t.locationMapping {
 		row, ok := byID.row(id)
 		p.Locations.Mapping[i] = table.MappingID(row)
 		if !ok {
 			p.Locations.Mapping[i] = table.NoMapping
 			if id != 0 {
-				strays, absent = strays+1, id
+				strays++
+				absent = id
 			}
 		}
 	}
@@ -143,10 +145,15 @@ func (l *linker) symbols() error {
 
 // stacks turns the keys in the stacks into indices. Most producers number their locations 1..n, which needs no pass.
 func (l *linker) stacks() error {
-	s, ids := &l.samples, l.tables.locationID
+	s := &l.samples
+	ids := l.tables.locationID
 	byID, err := newIndex("location", len(ids), func(row int) uint64 { return ids[row] })
-	if err != nil || len(s.Stacks) == 0 || byID.byID == nil && int(s.maxKey) < len(ids) {
+	if err != nil {
 		return err
+	}
+	keysAreIndices := byID.byID == nil && int(s.maxKey) < len(ids)
+	if keysAreIndices || len(s.Stacks) == 0 {
+		return nil
 	}
 	wideIDs := make([]uint64, len(s.wideKeys)+1)
 	for id, key := range s.wideKeys {
@@ -181,7 +188,8 @@ func (l *linker) labels() error {
 	var set []table.Label
 	for id := range uint32(s.labelSets.Len()) {
 		set = set[:0]
-		for b, i := s.labelSets.Key(id), 0; i < len(b); {
+		b := s.labelSets.Key(id)
+		for i := 0; i < len(b); {
 			var fields numbers
 			_, length, next := readField(b, i)
 			if !fields.read(b[next-int(length) : next]) {
@@ -190,7 +198,8 @@ func (l *linker) labels() error {
 			if len(l.p.LabelSets.Labels)+len(set) == build.MaxEntries {
 				return build.TooMany("labels", build.MaxEntries)
 			}
-			set, i = l.appendLabel(set, &fields), next
+			set = l.appendLabel(set, &fields)
+			i = next
 		}
 		final[id+1] = l.p.LabelSets.Add(set)
 	}

@@ -13,6 +13,9 @@ const firstWideID = 1 << 31
 
 // samples fills table.Samples. Until link, Stacks holds keys rather than
 // indices: the recorded ID less 1, which is the index if IDs run 1..n.
+//
+// The IDs 3, 1 and 0x7f0000001000 get the keys 2, 0 and firstWideID. The next
+// ID that does not fit the column would get firstWideID+1.
 type samples struct {
 	table.Samples
 	// start is the position in the stream of the first sample.
@@ -66,34 +69,52 @@ func (d *decoder) sample(b []byte) error {
 // packedStack is the hottest loop of all. Every taken branch costs Go's wasm a
 // trip through a jump table, so it decodes two IDs of up to four bytes at a
 // time without one. Stacks has room for one entry per byte of b.
+//
+// A varint has seven bits to a byte, lowest first, and its last byte has the top bit clear.
+// Take the IDs 300 and 5, which are the bytes ac 02 05, with more bytes after them:
+//
+//	word, as loaded               …0502ac
+//	stops, a bit per last byte    …808000   so firstBits is 16 and bothBits is 24
+//	each ID in its own half       00000005_000002ac
+//	groups of seven closed up     00000005_0000012c   which are 5 and 300
+//
+// The second loop takes over at the first pair that does not fit, or at a last ID on its own.
 func (s *samples) packedStack(b []byte) bool {
 	padded := b[:cap(b)] // lets the last IDs be loaded as a word too
-	stacks, n, maxKey := s.Stacks[:cap(s.Stacks)], len(s.Stacks), uint64(s.maxKey)
+	stacks := s.Stacks[:cap(s.Stacks)]
+	n := len(s.Stacks)
+	maxKey := uint64(s.maxKey)
 	i := 0
 	for i < len(padded)-7 {
 		word := binary.LittleEndian.Uint64(padded[i : i+8 : i+8])
 		stops := ^word & 0x8080808080808080
-		rest := stops & (stops - 1)
-		firstBits, bothBits := uint(bits.TrailingZeros64(stops))+1, uint(bits.TrailingZeros64(rest))+1
+		laterStops := stops & (stops - 1)
+		firstBits, bothBits := uint(bits.TrailingZeros64(stops))+1, uint(bits.TrailingZeros64(laterStops))+1
 		// Each ID moves to its own half of the word, where its groups of seven bits close up.
-		word &= rest ^ (rest - 1)
+		// x^(x-1) covers all bits up to the lowest one of x.
+		word &= laterStops ^ (laterStops - 1)
 		word = word&(stops^(stops-1)) | word>>(firstBits&63)<<32
 		word = word&0x007f007f007f007f | word>>1&0x3f803f803f803f80
 		word = word&0x00003fff00003fff | word>>2&0x0fffc0000fffc000
-		first, second, next := word&0xffffffff-1, word>>32-1, i+int(bothBits>>3)
-		// The sign shows an ID that is too long, is zero, or lies beyond b.
+		first, second := word&0xffffffff-1, word>>32-1
+		next := i + int(bothBits>>3)
+		// Four tests in one branch. A term is negative if the first ID is too long, if the
+		// second is, if either is zero, or if the pair ends beyond b.
 		if int64(32-firstBits)|int64(32+firstBits-bothBits)|int64(first|second)|int64(len(b)-next) < 0 {
 			break
 		}
 		pair := stacks[n : n+2 : n+2]
 		pair[0], pair[1] = table.LocationID(first), table.LocationID(second)
 		maxKey = max(maxKey, first, second)
-		n, i = n+2, next
+		n += 2
+		i = next
 	}
-	s.Stacks, s.maxKey = stacks[:n], uint32(maxKey)
+	s.Stacks = stacks[:n]
+	s.maxKey = uint32(maxKey)
 	for i < len(b) {
 		var id uint64
-		if id, i = readVarint(b, i); i < 0 {
+		id, i = readVarint(b, i)
+		if i < 0 {
 			return false
 		}
 		s.Stacks = append(s.Stacks, s.key(id))
@@ -105,7 +126,8 @@ func (s *samples) key(id uint64) table.LocationID {
 	key := uint32(id - 1)
 	if id-1 >= firstWideID {
 		var known bool
-		if key, known = s.wideKeys[id]; !known {
+		key, known = s.wideKeys[id]
+		if !known {
 			if s.wideKeys == nil {
 				s.wideKeys = map[uint64]uint32{}
 			}
@@ -122,7 +144,8 @@ func (s *samples) key(id uint64) table.LocationID {
 func (s *samples) packedValues(b []byte) bool {
 	for i := 0; i < len(b) && len(s.row) <= build.MaxSampleTypes; {
 		var value uint64
-		if value, i = readVarint(b, i); i < 0 {
+		value, i = readVarint(b, i)
+		if i < 0 {
 			return false
 		}
 		s.row = append(s.row, int64(value))
@@ -212,7 +235,8 @@ func (d *decoder) nextCapacity(length, limit int) int {
 		return min(2*length, limit)
 	}
 	start := d.samples.start
-	goal := min(margin*float64(length)*float64(d.sizeHint-start)/float64(d.offset-start), float64(limit))
+	expectedBytes, bytesSoFar := float64(d.sizeHint-start), float64(d.offset-start)
+	goal := min(margin*float64(length)*expectedBytes/bytesSoFar, float64(limit))
 	for goal > step*float64(length) {
 		goal /= step - 1
 	}

@@ -71,7 +71,7 @@ func (d *decoder) location(b []byte) error {
 			if err := d.line(b[next-int(value) : next]); err != nil {
 				return err
 			}
-		case tag&^(7<<3) == wireVarint:
+		case isNumber(tag):
 			fields[tag>>3&7] = value
 		}
 		i = next

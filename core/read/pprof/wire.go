@@ -48,10 +48,14 @@ const (
 // value of a length-delimited field is its length: it lies at b[next-value:next].
 func readField(b []byte, i int) (tag, value uint64, next int) {
 	// Calls are dear in wasm, so the usual one-byte tag and short value are read in place.
+	// Of the wire types, only wireVarint and wireBytes have bits 0 and 2 clear.
 	if i+1 < len(b) && b[i] < 0x80 && b[i+1] < 0x80 && b[i]&5 == 0 {
 		tag, value, next = uint64(b[i]), uint64(b[i+1]), i+2
-	} else if tag, value, next = readLongField(b, i); next < 0 {
-		return tag, value, next
+	} else {
+		tag, value, next = readLongField(b, i)
+		if next < 0 {
+			return tag, value, next
+		}
 	}
 	if tag&7 == wireBytes {
 		if value > uint64(len(b)-next) {
@@ -59,14 +63,15 @@ func readField(b []byte, i int) (tag, value uint64, next int) {
 		}
 		next += int(value)
 	}
-	if tag < 8 {
+	if tag < 8 { // no field has the number 0
 		return tag, value, malformed
 	}
 	return tag, value, next
 }
 
 func readLongField(b []byte, i int) (tag, value uint64, next int) {
-	if tag, i = readVarint(b, i); i < 0 {
+	tag, i = readVarint(b, i)
+	if i < 0 {
 		return 0, 0, i
 	}
 	switch tag & 7 {
@@ -104,68 +109,19 @@ func readVarint(b []byte, i int) (value uint64, next int) {
 // numbers holds a message's varint fields by field number. All that matter are below 8.
 type numbers [8]uint64
 
+// isNumber tells whether a tag is that of a varint whose field number is below 8.
+func isNumber(tag uint64) bool { return tag&^(7<<3) == wireVarint }
+
 func (n *numbers) read(message []byte) bool {
 	for i := 0; i < len(message); {
 		tag, value, next := readField(message, i)
 		if next < 0 {
 			return false
 		}
-		if tag&^(7<<3) == wireVarint {
+		if isNumber(tag) {
 			n[tag>>3&7] = value
 		}
 		i = next
 	}
 	return true
-}
-
-// Sniff tells whether head is the start of an uncompressed profile.proto, which has no magic number.
-func Sniff(head []byte) bool {
-	const convincing, maxValueTypeBytes = 8, 24
-	end := 0
-	for fields := 0; fields < convincing && end < len(head); fields++ {
-		tag, value, next := readField(head, end)
-		if next == cutShort && (tag == 0 || isKnown(tag)) {
-			if fields == 0 && tag == tagSample { // a very deep first stack
-				return value > uint64(len(head)) && hasControlByte(head)
-			}
-			break
-		}
-		if next < 0 || !isKnown(tag) && fields == 0 {
-			return false
-		}
-		if isMessage(tag) && !new(numbers).read(head[next-int(value):next]) {
-			return false
-		}
-		if !isKnown(tag) && tag>>3 < 16 || tag == tagSampleType && value > maxValueTypeBytes {
-			return false
-		}
-		end = next
-	}
-	return hasControlByte(head[:end])
-}
-
-func isMessage(tag uint64) bool {
-	switch tag {
-	case tagSampleType, tagSample, tagMapping, tagLocation, tagFunction, tagPeriodType:
-		return true
-	}
-	return false
-}
-
-func isKnown(tag uint64) bool {
-	switch tag {
-	case tagString, tagDropFrames, tagKeepFrames, tagTime, tagDuration, tagPeriod, tagComment, tagComments, tagDefaultType, tagDocURL:
-		return true
-	}
-	return isMessage(tag)
-}
-
-// hasControlByte keeps text from passing for protobuf, whose small tags and numbers are such bytes.
-func hasControlByte(b []byte) bool {
-	for _, c := range b {
-		if c < '\t' {
-			return true
-		}
-	}
-	return false
 }

@@ -73,6 +73,7 @@ const noParent = -1
 
 // tree has one entry per node in each column.
 type tree struct {
+	// index finds a node's place in the columns by its ID.
 	index   map[int64]int
 	parent  []int
 	samples []int64
@@ -86,7 +87,8 @@ func newTree(nodes []node) (*tree, error) {
 		if _, taken := t.index[nodes[i].ID]; taken {
 			return nil, build.Damaged("two nodes have the ID %d", nodes[i].ID)
 		}
-		t.index[nodes[i].ID], t.parent[i] = i, noParent
+		t.index[nodes[i].ID] = i
+		t.parent[i] = noParent
 	}
 	for i := range nodes {
 		if id := nodes[i].Parent; id != nil {
@@ -151,10 +153,12 @@ func (t *tree) checkDepths() error {
 	var climbed []int
 	frames := 0
 	for i := range t.parent {
+		// Climb to a node whose depth is known, and then number the nodes on the way.
 		climbed = climbed[:0]
 		known := i
 		for ; known != noParent && depth[known] == 0; known = t.parent[known] {
-			if climbed = append(climbed, known); len(climbed) > len(t.parent) {
+			climbed = append(climbed, known)
+			if len(climbed) > len(t.parent) {
 				return build.Damaged("its call tree has a cycle")
 			}
 		}
@@ -166,7 +170,8 @@ func (t *tree) checkDepths() error {
 			depth[n] = above + len(climbed) - k
 		}
 		if t.samples[i] > 0 {
-			if frames += depth[i]; frames > build.MaxFrames {
+			frames += depth[i]
+			if frames > build.MaxFrames {
 				return build.TooMany("frames in all its stacks", build.MaxFrames)
 			}
 		}
@@ -189,7 +194,8 @@ func (t *tree) profile(f *file) (*table.Profile, error) {
 			continue
 		}
 		for n := i; n != noParent; n = t.parent[n] {
-			if t.parent[n] != noParent || f.Nodes[n].CallFrame.FunctionName != "(root)" {
+			isMadeUpRoot := t.parent[n] == noParent && f.Nodes[n].CallFrame.FunctionName == "(root)"
+			if !isMadeUpRoot {
 				b.Push(locations[n])
 			}
 		}
