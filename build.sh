@@ -30,6 +30,7 @@ accept=../shared/accept
 hot_packages=(
   runtime internal/... math/bits encoding/binary slices bytes strings cmp sort compress/flate
   trueflame/elf/{debuginfo,pclntab} trueflame/core/{table,calls,query}
+  trueflame/core/query/{frames,samples,compare,filters,trees,tables,search,pace}
   trueflame/core/read/{pprof,build,lines}
 )
 

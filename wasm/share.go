@@ -10,7 +10,7 @@ import (
 
 	"trueflame/core/export"
 	"trueflame/core/link"
-	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/share"
 	"trueflame/internal/platform"
 	"trueflame/wasm/service"
@@ -22,7 +22,7 @@ type linkArgs struct{ Version, Data, SampleType string }
 func registerShare(s *service.Service) {
 	service.Handle(s, "export", exportView)
 	service.Handle(s, "link", func(call *service.Call, args struct {
-		View    query.View
+		View    views.View
 		Options link.Options
 	}) (any, error) {
 		return share.Link(call.Job, call.Workspace, args.View, args.Options)
@@ -38,7 +38,7 @@ func registerShare(s *service.Service) {
 }
 
 type exportArgs struct {
-	View             query.View
+	View             views.View
 	Format, Template string
 }
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"trueflame/core/export"
-	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/share"
 	"trueflame/internal/site"
 )
@@ -48,7 +48,7 @@ func exportCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 	}
 }
 
-func (s *session) export(w io.Writer, view query.View, format string) error {
+func (s *session) export(w io.Writer, view views.View, format string) error {
 	if format != "html" {
 		return share.Export(s.job, w, &s.workspace, view, format)
 	}
@@ -71,7 +71,7 @@ func topCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 	options := viewFlags(flags)
 	s.inputFlags(flags)
 	return func(words []string) error {
-		column, known := map[string]query.Column{"self": query.BySelf, "total": query.ByTotal, "name": query.ByName}[*order]
+		column, known := map[string]views.Column{"self": views.BySelf, "total": views.ByTotal, "name": views.ByName}[*order]
 		if !known {
 			return errors.New("--sort must be self, total or name")
 		}
@@ -88,8 +88,8 @@ func topCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		if *asJSON {
-			return export.TopJSON(s.stdout, scene, *limit)
+			return export.TopJSON(s.job, s.stdout, scene, *limit)
 		}
-		return export.Top(s.stdout, scene, *limit)
+		return export.Top(s.job, s.stdout, scene, *limit)
 	}
 }

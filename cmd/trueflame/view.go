@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trueflame/core/query"
+	"trueflame/core/query/views"
 )
 
 // viewOptions are the flags that choose what is shown.
 type viewOptions struct {
-	view  query.View
+	view  views.View
 	base  []string
 	merge bool
 }
@@ -30,65 +30,65 @@ func viewFlags(flags *pflag.FlagSet) *viewOptions {
 		if !slices.Contains([]string{"function", "line", "file", "package"}, unit) {
 			return errors.New("use function, line, file or package")
 		}
-		v.Granularity = query.Granularity(strings.TrimPrefix(unit, "function"))
+		v.Granularity = views.Granularity(strings.TrimPrefix(unit, "function"))
 		return nil
 	})
-	o.patternFlag(flags, query.Focus, "keep the samples that have a frame matching `REGEXP`")
-	o.patternFlag(flags, query.Ignore, "drop the samples that have a frame matching `REGEXP`")
-	o.patternFlag(flags, query.Hide, "remove the frames matching `REGEXP`, and keep their samples")
-	o.patternFlag(flags, query.ShowFrom, "start stacks at the outermost frame matching `REGEXP`")
-	o.labelFlag(flags, query.WithLabel, "keep the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX for a number")
-	o.labelFlag(flags, query.WithoutLabel, "drop the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX")
-	o.switchFlag(flags, query.CollapseRecursion, "cut the cycles out of stacks")
-	o.switchFlag(flags, query.OnlyMyCode, "hide runtimes, system libraries and dependencies")
+	o.patternFlag(flags, views.Focus, "keep the samples that have a frame matching `REGEXP`")
+	o.patternFlag(flags, views.Ignore, "drop the samples that have a frame matching `REGEXP`")
+	o.patternFlag(flags, views.Hide, "remove the frames matching `REGEXP`, and keep their samples")
+	o.patternFlag(flags, views.ShowFrom, "start stacks at the outermost frame matching `REGEXP`")
+	o.labelFlag(flags, views.WithLabel, "keep the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX for a number")
+	o.labelFlag(flags, views.WithoutLabel, "drop the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX")
+	o.switchFlag(flags, views.CollapseRecursion, "cut the cycles out of stacks")
+	o.switchFlag(flags, views.OnlyMyCode, "hide runtimes, system libraries and dependencies")
 	flags.StringVar(&v.GroupBy, "group-by", "", "make root frames of the values of this label `KEY`")
 	flags.BoolVar(&v.ShowAllocators, "show-allocators", false, "keep the allocator's own frames in a heap profile")
 	flags.BoolVar(&v.Inverted, "inverted", false, "draw the flame graph from the leaves")
 	return o
 }
 
-func (o *viewOptions) add(f query.Filter) { o.view.Filters = append(o.view.Filters, f) }
+func (o *viewOptions) add(f views.Filter) { o.view.Filters = append(o.view.Filters, f) }
 
-func (o *viewOptions) patternFlag(flags *pflag.FlagSet, kind query.FilterKind, usage string) {
+func (o *viewOptions) patternFlag(flags *pflag.FlagSet, kind views.FilterKind, usage string) {
 	flags.Func(string(kind), usage, func(pattern string) error {
-		o.add(query.Filter{Kind: kind, Pattern: pattern, Match: query.Regexp})
+		o.add(views.Filter{Kind: kind, Pattern: pattern, Match: views.Regexp})
 		return nil
 	})
 }
 
-func (o *viewOptions) labelFlag(flags *pflag.FlagSet, kind query.FilterKind, usage string) {
+func (o *viewOptions) labelFlag(flags *pflag.FlagSet, kind views.FilterKind, usage string) {
 	flags.Func(string(kind), usage, func(label string) error {
 		key, value, ok := strings.Cut(label, "=")
 		if !ok {
 			return errors.New("write KEY=VALUE")
 		}
-		o.add(query.Filter{Kind: kind, Key: key, Pattern: value, Range: parseRange(value)})
+		o.add(views.Filter{Kind: kind, Key: key, Pattern: value, Range: parseRange(value)})
 		return nil
 	})
 }
 
-func parseRange(text string) *query.Range {
+func parseRange(text string) *views.Range {
 	from, to, _ := strings.Cut(text, "..")
 	low, lowErr := strconv.ParseInt(from, 10, 64)
 	high, highErr := strconv.ParseInt(to, 10, 64)
 	if lowErr != nil || highErr != nil {
 		return nil
 	}
-	return &query.Range{Min: low, Max: high}
+	return &views.Range{Min: low, Max: high}
 }
 
-func (o *viewOptions) switchFlag(flags *pflag.FlagSet, kind query.FilterKind, usage string) {
+func (o *viewOptions) switchFlag(flags *pflag.FlagSet, kind views.FilterKind, usage string) {
 	flags.BoolFunc(string(kind), usage, func(value string) error {
 		on, err := strconv.ParseBool(value)
 		if on {
-			o.add(query.Filter{Kind: kind})
+			o.add(views.Filter{Kind: kind})
 		}
 		return err
 	})
 }
 
 // loadView opens the inputs and the base, and returns the view of them that the flags ask for.
-func (s *session) loadView(words []string, o *viewOptions) (query.View, error) {
+func (s *session) loadView(words []string, o *viewOptions) (views.View, error) {
 	view := o.view
 	if len(words) == 0 {
 		return view, errors.New("name a profile; see trueflame --help")

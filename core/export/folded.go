@@ -10,6 +10,9 @@ import (
 	"strings"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/pace"
+	"trueflame/core/query/samples"
 	"trueflame/internal/platform"
 )
 
@@ -20,12 +23,12 @@ const noStack = "[no stack]"
 // comparison "root;leaf before after". The format has no comments, so caveats
 // become root frames, which every tool then draws.
 func Folded(job *platform.Job, w io.Writer, scene Scene) error {
-	q, err := query.New(scene.Sources, scene.View)
+	q, err := query.New(job, scene.Sources, scene.View)
 	if err != nil {
 		return err
 	}
 	names, rankOf := rankedNames(q)
-	sums := map[string]*query.Weight{}
+	sums := map[string]*samples.Weight{}
 	var key []byte
 	err = eachStack(job, q, func(stack query.Stack) {
 		key = key[:0]
@@ -34,7 +37,7 @@ func Folded(job *platform.Job, w io.Writer, scene Scene) error {
 		}
 		sum := sums[string(key)]
 		if sum == nil {
-			sum = new(query.Weight)
+			sum = new(samples.Weight)
 			sums[string(key)] = sum
 		}
 		sum.Value += stack.Weight.Value
@@ -49,10 +52,10 @@ func Folded(job *platform.Job, w io.Writer, scene Scene) error {
 		roots += "[" + foldedName(caveat) + "];"
 	}
 	out := bufio.NewWriter(w)
-	var done int64
+	counter := pace.Counter{Job: job, Stage: stage}
 	var line []byte
 	for _, stack := range slices.Sorted(maps.Keys(sums)) {
-		if err := step(job, &done); err != nil {
+		if err := counter.Tick(); err != nil {
 			return err
 		}
 		line = append(line[:0], roots...)
@@ -78,7 +81,7 @@ func Folded(job *platform.Job, w io.Writer, scene Scene) error {
 func rankedNames(q *query.Query) (names []string, rankOf []uint32) {
 	byFrame := make([]string, q.Frames())
 	for id := range byFrame {
-		byFrame[id] = foldedName(q.Name(query.FrameID(id)))
+		byFrame[id] = foldedName(q.Name(frames.ID(id)))
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(byFrame)))
 	for _, name := range byFrame {

@@ -5,10 +5,11 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"math"
 	"slices"
 
 	"trueflame/core/query"
+	"trueflame/core/query/compare"
+	"trueflame/core/query/pace"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
 )
@@ -19,16 +20,16 @@ import (
 // It streams from the columns: google/pprof's writer needs an object per
 // sample and a pointer per frame, more than wasm can hold for a large profile.
 func Pprof(job *platform.Job, w io.Writer, scene Scene) error {
-	q, err := query.New(scene.Sources, scene.View)
+	q, err := query.New(job, scene.Sources, scene.View)
 	if err != nil {
 		return err
 	}
-	chosen, err := chosenSamples(scene)
+	chosen, err := chosenSamples(job, scene)
 	if err != nil {
 		return err
 	}
 	zipper := gzip.NewWriter(w)
-	out := &pprofWriter{job: job, out: bufio.NewWriterSize(zipper, 1<<16), strings: map[string]uint64{}, types: q.Types}
+	out := &pprofWriter{counter: pace.Counter{Job: job, Stage: stage}, out: bufio.NewWriterSize(zipper, 1<<16), strings: map[string]uint64{}, types: q.Types}
 	out.intern("")
 	shown, base := q.Sources()
 	out.writeHeader(q, shown, pprofComments(scene, shown))
@@ -45,7 +46,7 @@ func Pprof(job *platform.Job, w io.Writer, scene Scene) error {
 }
 
 // chosenSamples marks, by source, the samples that pass the filters. It is nil if there are none.
-func chosenSamples(scene Scene) (map[int][]bool, error) {
+func chosenSamples(job *platform.Job, scene Scene) (map[int][]bool, error) {
 	if len(scene.View.Filters) == 0 {
 		return nil, nil
 	}
@@ -59,14 +60,12 @@ func chosenSamples(scene Scene) (map[int][]bool, error) {
 		counted[i].Profile, chosen[source.ID] = &p, make([]bool, p.Samples.Len())
 	}
 	scene.View.SampleType = ""
-	q, err := query.New(counted, scene.View)
+	q, err := query.New(job, counted, scene.View)
 	if err != nil {
 		return nil, err
 	}
-	for stack := range q.Stacks() {
-		chosen[stack.Source][stack.Sample] = true
-	}
-	return chosen, nil
+	err = q.EachStack(job, func(stack query.Stack) { chosen[stack.Source][stack.Sample] = true })
+	return chosen, err
 }
 
 func pprofComments(scene Scene, shown []query.Source) []string {
@@ -87,8 +86,8 @@ func pprofComments(scene Scene, shown []query.Source) []string {
 func baseScales(types []table.ValueType, shown, base []query.Source, normalize bool) []float64 {
 	scales := slices.Repeat([]float64{-1}, len(types))
 	for i, t := range types {
-		if ratio := totalOf(shown, t) / totalOf(base, t); normalize && ratio > 0 && !math.IsInf(ratio, 0) {
-			scales[i] = -ratio
+		if normalize {
+			scales[i] = -compare.NormalScale(totalOf(shown, t), totalOf(base, t))
 		}
 	}
 	return scales

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"trueflame/core/query"
+	"trueflame/core/query/pace"
 	"trueflame/core/table"
-	"trueflame/internal/platform"
 )
 
 // The fields of profile.proto's Profile. Those of smaller messages are numbered where they are written.
@@ -54,8 +54,7 @@ func (m message) nested(field int, body []byte) message {
 
 // pprofWriter writes several profiles as one, by giving each its own range of IDs.
 type pprofWriter struct {
-	job     *platform.Job
-	done    int64
+	counter pace.Counter
 	out     *bufio.Writer
 	strings map[string]uint64
 	types   []table.ValueType
@@ -124,7 +123,7 @@ func (w *pprofWriter) writeProfile(p *table.Profile, chosen []bool, scales []flo
 	}
 	var location, line message
 	for id := range table.LocationID(p.Locations.Len()) {
-		if err := step(w.job, &w.done); err != nil {
+		if err := w.counter.Tick(); err != nil {
 			return err
 		}
 		var mapping uint64
@@ -154,7 +153,7 @@ func (w *pprofWriter) writeSamples(p *table.Profile, chosen []bool, scales []flo
 	}
 	var sample, packed message
 	for id := range table.SampleID(p.Samples.Len()) {
-		if err := step(w.job, &w.done); err != nil {
+		if err := w.counter.Tick(); err != nil {
 			return err
 		}
 		if chosen != nil && !chosen[id] {

@@ -10,13 +10,18 @@ import (
 	"unicode/utf8"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
+
+// stage is what the user is told while an export is written.
+const stage = "Exporting"
 
 // Scene is a view of some profiles.
 type Scene struct {
 	Sources []query.Source
-	View    query.View
+	View    views.View
 	// Caveats are short statements that must reach whoever sees the export, such as an override.
 	Caveats []string
 }
@@ -39,7 +44,7 @@ func namesOf(sources []query.Source) string {
 }
 
 // describe lists filters in words.
-func describe(filters []query.Filter) string {
+func describe(filters []views.Filter) string {
 	var words []string
 	for _, f := range filters {
 		switch {
@@ -58,26 +63,13 @@ func describe(filters []query.Filter) string {
 // would make the result depend on whether the audit has finished.
 func eachStack(job *platform.Job, q *query.Query, visit func(query.Stack)) error {
 	truncated, found := q.Lookup("[truncated]")
-	found = found && q.Frame(truncated).Kind == query.Truncated
-	var done int64
-	for stack := range q.Stacks() {
-		if err := step(job, &done); err != nil {
-			return err
-		}
+	found = found && q.Frame(truncated).Kind == frames.Truncated
+	return q.EachStack(job, func(stack query.Stack) {
 		if found {
-			stack.Frames = slices.DeleteFunc(stack.Frames, func(id query.FrameID) bool { return id == truncated })
+			stack.Frames = slices.DeleteFunc(stack.Frames, func(id frames.ID) bool { return id == truncated })
 		}
 		visit(stack)
-	}
-	return nil
-}
-
-// step counts one item of work, and now and then lets the job be cancelled.
-func step(job *platform.Job, done *int64) error {
-	if *done++; *done%2048 != 0 {
-		return nil
-	}
-	return job.Step("Exporting", *done, 0)
+	})
 }
 
 // Hidden tells whether a character would act on a terminal or a line of text instead of being shown.

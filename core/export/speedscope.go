@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
 	"trueflame/internal/platform"
 )
 
@@ -39,18 +40,17 @@ type speedscopeProfile struct {
 // Speedscope writes speedscope's own format. That has no negative weights and
 // no comparisons, so a base and any negative values become profiles of their own.
 func Speedscope(job *platform.Job, w io.Writer, scene Scene) error {
-	q, err := query.New(scene.Sources, scene.View)
+	q, err := query.New(job, scene.Sources, scene.View)
 	if err != nil {
 		return err
 	}
 	file := speedscopeFile{Schema: "https://www.speedscope.app/file-format-schema.json", Name: title(q), Exporter: "trueflame"}
 	// A frame's index is its FrameID. The first, the root, is in no stack and stands for an empty one.
-	frames := []speedscopeFrame{{Name: noStack}}
+	file.Shared.Frames = []speedscopeFrame{{Name: noStack}}
 	for id := 1; id < q.Frames(); id++ {
-		frame := q.Frame(query.FrameID(id))
-		frames = append(frames, speedscopeFrame{Name: frame.Name, File: frame.File})
+		frame := q.Frame(frames.ID(id))
+		file.Shared.Frames = append(file.Shared.Frames, speedscopeFrame{Name: frame.Name, File: frame.File})
 	}
-	file.Shared.Frames = frames
 
 	shown, base := q.Sources()
 	var parts [4]*speedscopeProfile
@@ -77,15 +77,15 @@ func Speedscope(job *platform.Job, w io.Writer, scene Scene) error {
 	return WriteJSON(w, file, "")
 }
 
-func (p *speedscopeProfile) add(frames []query.FrameID, weight int64) {
+func (p *speedscopeProfile) add(stack []frames.ID, weight int64) {
 	if len(p.Weights) > 0 {
 		p.Samples = append(p.Samples, ',')
 	}
-	if len(frames) == 0 {
-		frames = []query.FrameID{0}
+	if len(stack) == 0 {
+		stack = []frames.ID{0}
 	}
 	separator := byte('[')
-	for _, id := range frames {
+	for _, id := range stack {
 		p.Samples = strconv.AppendUint(append(p.Samples, separator), uint64(id), 10)
 		separator = ','
 	}

@@ -10,6 +10,11 @@ import (
 	"unicode/utf8"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
+	"trueflame/core/query/trees"
+	"trueflame/core/query/units"
+	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
 
@@ -35,22 +40,29 @@ var packageHues = []int{24, 44, 8, 152, 34, 200, 84, 340, 176, 54, 224, 16, 272}
 type svgPicture struct {
 	out      *bufio.Writer
 	query    *query.Query
-	window   query.Window
+	window   trees.Window
 	graphTop int
 }
 
 // SVG draws the view's flame graph. It has tooltips, but no script and no outside resource.
-func SVG(_ *platform.Job, w io.Writer, scene Scene) error {
-	q, err := query.New(scene.Sources, scene.View)
+func SVG(job *platform.Job, w io.Writer, scene Scene) error {
+	q, err := query.New(job, scene.Sources, scene.View)
 	if err != nil {
 		return err
 	}
-	window := query.Window{To: 1, Rows: maxRows}
+	window := trees.Window{To: 1, Rows: maxRows}
 	if zoom := scene.View.Zoom; zoom != nil && zoom.From < zoom.To {
 		window.From, window.To = zoom.From, zoom.To
 	}
 	window.MinWidth = (window.To - window.From) / graphWidth
-	boxes, deeper := q.Tree(scene.View.Layout()).Flame(window)
+	tree, err := q.Tree(job, scene.View.Layout())
+	if err != nil {
+		return err
+	}
+	boxes, deeper, err := tree.Flame(job, window)
+	if err != nil {
+		return err
+	}
 	notes := svgNotes(q, scene.View, boxes, deeper)
 	p := svgPicture{out: bufio.NewWriter(w), query: q, window: window, graphTop: 40 + rowHeight*(len(notes)+len(scene.Caveats))}
 	height := p.graphTop + svgMargin
@@ -77,10 +89,10 @@ func SVG(_ *platform.Job, w io.Writer, scene Scene) error {
 	return p.out.Flush()
 }
 
-func svgNotes(q *query.Query, view query.View, boxes []query.Box, deeper bool) []string {
+func svgNotes(q *query.Query, view views.View, boxes []trees.Box, deeper bool) []string {
 	summary := q.Type.Type + ": " + amount(q, q.Total)
 	if len(view.Filters) > 0 {
-		summary += fmt.Sprintf(", which is %s of the whole, after %s", query.Percent(q.Total.Value, q.Whole.Value), describe(view.Filters))
+		summary += fmt.Sprintf(", which is %s of the whole, after %s", units.Percent(q.Total.Value, q.Whole.Value), describe(view.Filters))
 	}
 	if view.Inverted {
 		summary += " · inverted: callers are below their callees"
@@ -107,29 +119,29 @@ func svgNotes(q *query.Query, view query.View, boxes []query.Box, deeper bool) [
 	return notes
 }
 
-func amount(q *query.Query, w query.Weight) string {
+func amount(q *query.Query, w samples.Weight) string {
 	if q.Comparing {
-		return query.Format(w.Base, q.Type.Unit) + " before, " + query.Format(w.Value, q.Type.Unit) + " after"
+		return units.Format(w.Base, q.Type.Unit) + " before, " + units.Format(w.Value, q.Type.Unit) + " after"
 	}
-	return query.Format(w.Value, q.Type.Unit)
+	return units.Format(w.Value, q.Type.Unit)
 }
 
 func (p *svgPicture) printf(format string, args ...any) {
 	fmt.Fprintf(p.out, format+"\n", args...)
 }
 
-func (p *svgPicture) drawBox(box *query.Box) {
+func (p *svgPicture) drawBox(box *trees.Box) {
 	scale := graphWidth / (p.window.To - p.window.From)
 	left, right := max(box.X, p.window.From), min(box.X+box.Width, p.window.To)
 	x, y := svgMargin+(left-p.window.From)*scale, p.graphTop+rowHeight*box.Depth
 	width := max((right-left)*scale-0.5, 0.5)
-	frame := query.Frame{Name: fmt.Sprintf("%d narrow frames", box.Merged), Kind: query.Root}
+	frame := frames.Frame{Name: fmt.Sprintf("%d narrow frames", box.Merged), Kind: frames.Root}
 	if box.Merged == 0 {
 		frame = p.query.Frame(box.Frame)
 	}
 	tip := frame.Name + ": " + amount(p.query, box.Total)
 	if !p.query.Comparing {
-		tip += " (" + query.Percent(box.Total.Value, p.query.Total.Value) + ")"
+		tip += " (" + units.Percent(box.Total.Value, p.query.Total.Value) + ")"
 	}
 	class := ""
 	if box.Inlined {
@@ -146,7 +158,7 @@ func (p *svgPicture) drawBox(box *query.Box) {
 	p.printf(`</g>`)
 }
 
-func (p *svgPicture) colour(box *query.Box, frame *query.Frame) string {
+func (p *svgPicture) colour(box *trees.Box, frame *frames.Frame) string {
 	const grey = "#dfe2e6"
 	switch {
 	case p.query.Comparing:
@@ -160,9 +172,9 @@ func (p *svgPicture) colour(box *query.Box, frame *query.Frame) string {
 			hue = 210
 		}
 		return fmt.Sprintf("hsl(%d,85%%,%.0f%%)", hue, 88-26*strength)
-	case frame.Kind == query.Truncated:
+	case frame.Kind == frames.Truncated:
 		return "#f6e3a8"
-	case frame.Kind != query.Named:
+	case frame.Kind != frames.Named:
 		return grey
 	default:
 		hash := fnv.New32a()
@@ -176,7 +188,7 @@ func (p *svgPicture) colour(box *query.Box, frame *query.Frame) string {
 }
 
 // fitted returns the fullest form of a name that has at most room characters.
-func fitted(frame *query.Frame, room int) string {
+func fitted(frame *frames.Frame, room int) string {
 	if room < 3 {
 		return ""
 	}

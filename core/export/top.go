@@ -6,18 +6,22 @@ import (
 	"text/tabwriter"
 
 	"trueflame/core/query"
+	"trueflame/core/query/samples"
+	"trueflame/core/query/tables"
+	"trueflame/core/query/units"
+	"trueflame/internal/platform"
 )
 
 // Top writes the first rows of the function table as text for a terminal; all of them if limit is 0.
-func Top(w io.Writer, scene Scene, limit int) error {
-	q, rows, err := topRows(scene, limit)
+func Top(job *platform.Job, w io.Writer, scene Scene, limit int) error {
+	q, rows, err := topRows(job, scene, limit)
 	if err != nil {
 		return err
 	}
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(out, "%s\n%s: %s", Printable(title(q)), Printable(q.Type.Type), amount(q, q.Total))
 	if filters := scene.View.Filters; len(filters) > 0 {
-		fmt.Fprintf(out, " (%s of the whole) after %s", query.Percent(q.Total.Value, q.Whole.Value), Printable(describe(filters)))
+		fmt.Fprintf(out, " (%s of the whole) after %s", units.Percent(q.Total.Value, q.Whole.Value), Printable(describe(filters)))
 	}
 	for _, caveat := range scene.Caveats {
 		fmt.Fprintf(out, "\nwarning: %s", Printable(caveat))
@@ -36,24 +40,24 @@ func Top(w io.Writer, scene Scene, limit int) error {
 	return out.Flush()
 }
 
-func topCells(q *query.Query, w query.Weight) string {
+func topCells(q *query.Query, w samples.Weight) string {
 	unit := q.Type.Unit
 	if !q.Comparing {
-		return query.Format(w.Value, unit) + "\t" + query.Percent(w.Value, q.Total.Value) + "\t"
+		return units.Format(w.Value, unit) + "\t" + units.Percent(w.Value, q.Total.Value) + "\t"
 	}
-	change := query.Format(w.Change(), unit)
+	change := units.Format(w.Change(), unit)
 	if w.Change() > 0 {
 		change = "+" + change
 	}
 	if w.Change() != 0 && q.WithinNoise(w) {
 		change = "~" + change
 	}
-	return query.Format(w.Base, unit) + "\t" + query.Format(w.Value, unit) + "\t" + change + "\t"
+	return units.Format(w.Base, unit) + "\t" + units.Format(w.Value, unit) + "\t" + change + "\t"
 }
 
 // TopJSON writes the same table in raw units, in the shape that window.trueflame.top gives.
-func TopJSON(w io.Writer, scene Scene, limit int) error {
-	q, rows, err := topRows(scene, limit)
+func TopJSON(job *platform.Job, w io.Writer, scene Scene, limit int) error {
+	q, rows, err := topRows(job, scene, limit)
 	if err != nil {
 		return err
 	}
@@ -78,12 +82,15 @@ func TopJSON(w io.Writer, scene Scene, limit int) error {
 	return WriteJSON(w, table, "  ")
 }
 
-func topRows(scene Scene, limit int) (*query.Query, []query.Row, error) {
-	q, err := query.New(scene.Sources, scene.View)
+func topRows(job *platform.Job, scene Scene, limit int) (*query.Query, []tables.Row, error) {
+	q, err := query.New(job, scene.Sources, scene.View)
 	if err != nil {
 		return nil, nil, err
 	}
-	rows := q.Top(scene.View.Sort)
+	rows, err := q.Top(job, scene.View.Sort)
+	if err != nil {
+		return nil, nil, err
+	}
 	if limit > 0 {
 		rows = rows[:min(limit, len(rows))]
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/table"
 )
 
@@ -14,32 +15,32 @@ func (c Contents) or(d Contents) Contents {
 }
 
 // needs returns the parts without which a view would show something else.
-func needs(sources []query.Source, view query.View) Contents {
+func needs(sources []query.Source, view views.View) Contents {
 	c := needsBy(view.Granularity)
-	c.Labels = view.GroupBy != "" || view.Panel == "labels"
-	if view.Panel == "source" {
-		c = c.or(needsBy(query.ByLine))
+	c.Labels = view.GroupBy != "" || view.Panel == views.LabelsPanel
+	if view.Panel == views.SourcePanel {
+		c = c.or(needsBy(views.ByLine))
 	}
 	if view.Search != "" {
 		c.Paths = c.Paths || matchesFile(sources, view.Search, view.SearchRegexp)
 	}
 	for _, f := range view.Filters {
 		switch {
-		case f.Kind == query.WithLabel || f.Kind == query.WithoutLabel:
+		case f.Kind == views.WithLabel || f.Kind == views.WithoutLabel:
 			c.Labels = true
-		case f.Kind == query.OnlyMyCode:
+		case f.Kind == views.OnlyMyCode:
 			c.Paths = true
-		case f.Match == query.Exact:
+		case f.Match == views.Exact:
 			c = c.or(needsBy(f.By))
 		default:
-			c.Paths = c.Paths || matchesFile(sources, f.Pattern, f.Match == query.Regexp)
+			c.Paths = c.Paths || matchesFile(sources, f.Pattern, f.Match == views.Regexp)
 		}
 	}
 	return c
 }
 
-func needsBy(g query.Granularity) Contents {
-	return Contents{Lines: g == query.ByLine, Paths: g != query.ByFunction}
+func needsBy(g views.Granularity) Contents {
+	return Contents{Lines: g == views.ByLine, Paths: g != views.ByFunction}
 }
 
 // matchesFile tells whether a pattern finds a function only by the name of its file.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
@@ -48,7 +49,7 @@ var errTooLong = errors.New("the link is too long")
 type encoder struct {
 	job      *platform.Job
 	sources  []query.Source
-	view     query.View
+	view     views.View
 	contents Contents
 	tree     *tree
 	header   header
@@ -57,14 +58,14 @@ type encoder struct {
 }
 
 // Encode makes a link to a view. The sources are the profiles that it shows, and r describes them.
-func Encode(job *platform.Job, sources []query.Source, r *report.Report, view query.View, options Options) (Link, error) {
+func Encode(job *platform.Job, sources []query.Source, r *report.Report, view views.View, options Options) (Link, error) {
 	link := Link{Available: available(sources), Needed: needs(sources, view)}
 	e := &encoder{job: job, contents: options.or(link.Needed), room: math.MaxInt}
 	e.header.Report = reportFor(r, sources, e.contents.Paths)
 	if err := e.renumber(sources, view); err != nil {
 		return Link{}, err
 	}
-	q, err := query.New(e.sources, e.view)
+	q, err := query.New(job, e.sources, e.view)
 	if err != nil {
 		return Link{}, err
 	}
@@ -88,11 +89,14 @@ func Encode(job *platform.Job, sources []query.Source, r *report.Report, view qu
 	}
 	link.describe(opened, profiles, q.Type.Type)
 	if link.Folded && (e.view.Zoom != nil || e.view.Box != nil) {
-		after, err := query.New(numbered(profiles, opened), e.view)
+		after, err := query.New(job, numbered(profiles, opened), e.view)
 		if err != nil {
 			return Link{}, err
 		}
-		e.view = reanchor(e.view, q, after)
+		e.view, err = reanchor(job, e.view, q, after)
+		if err != nil {
+			return Link{}, err
+		}
 	}
 	link.URL = address(options.Site, e.view, payload)
 	return link, nil
@@ -118,7 +122,7 @@ func numbered(profiles []*table.Profile, r *report.Report) []query.Source {
 }
 
 // renumber makes the sources and the view use the link's numbers for profiles.
-func (e *encoder) renumber(sources []query.Source, view query.View) error {
+func (e *encoder) renumber(sources []query.Source, view views.View) error {
 	var ids []int
 	var profiles []*table.Profile
 	for _, source := range sources {
@@ -146,7 +150,7 @@ func (e *encoder) renumber(sources []query.Source, view query.View) error {
 }
 
 // address puts the data last, so that whatever cuts a link short is noticed there.
-func address(site string, view query.View, payload string) string {
+func address(site string, view views.View, payload string) string {
 	parameters := fmt.Sprintf("v=%d", Version)
 	if text, _ := json.Marshal(view); string(text) != "{}" {
 		parameters += "&view=" + url.QueryEscape(string(text))
@@ -155,13 +159,13 @@ func address(site string, view query.View, payload string) string {
 }
 
 // widest returns a view that is as long as reanchor could make this one.
-func widest(view query.View) query.View {
+func widest(view views.View) views.View {
 	const longest = 1.2345678901234567e-6
 	if view.Zoom != nil {
-		view.Zoom = &query.Zoom{From: longest, To: longest, Depth: view.Zoom.Depth}
+		view.Zoom = &views.Zoom{From: longest, To: longest, Depth: view.Zoom.Depth}
 	}
 	if view.Box != nil {
-		view.Box = &query.Position{At: longest, Depth: view.Box.Depth}
+		view.Box = &views.Position{At: longest, Depth: view.Box.Depth}
 	}
 	return view
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/report"
 )
 
@@ -11,7 +12,7 @@ import (
 // first; the report is shortened only while it would take over a third of the room.
 func (e *encoder) fit(q *query.Query) (string, error) {
 	whole := e.header.Report
-	shorter := []func(report.Report, query.View) report.Report{withoutEvidence, verdictsOnly}
+	shorter := []func(report.Report, views.View) report.Report{withoutEvidence, verdictsOnly}
 	for step := 0; ; step++ {
 		e.tree.classify(e.header.Report.Findings, e.contents.Labels)
 		// A node takes well over a bit in real profiles, so a larger tree is not worth trying whole.
@@ -32,7 +33,11 @@ func (e *encoder) fit(q *query.Query) (string, error) {
 		case err != nil:
 			return "", err
 		default:
-			e.tree.rank(worthOf(e.sources, q, e.view))
+			worth, err := worthOf(e.job, e.sources, q, e.view)
+			if err != nil {
+				return "", err
+			}
+			e.tree.rank(worth)
 			return e.mostThatFits(payload, tried)
 		}
 	}

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/views"
 	"trueflame/core/table"
+	"trueflame/internal/platform"
 )
 
 // backgroundWorth is what a whole sample type counts for beside the part of one
@@ -13,43 +16,59 @@ import (
 const backgroundWorth = 0.1
 
 // worthOf says, by profile and sample, how much would be lost by folding a stack.
-func worthOf(sources []query.Source, q *query.Query, view query.View) [][]float64 {
+func worthOf(job *platform.Job, sources []query.Source, q *query.Query, view views.View) ([][]float64, error) {
 	worth := make([][]float64, len(sources))
 	for i, source := range sources {
-		p := source.Profile
-		worth[i] = make([]float64, p.Samples.Len())
-		for _, values := range p.Samples.Values {
-			var total float64
-			for _, v := range values {
-				total += magnitude(v)
-			}
-			for s, v := range values {
-				worth[i][s] += backgroundWorth * magnitude(v) / max(total, 1) / float64(len(sources)*len(p.SampleTypes))
-			}
-		}
+		worth[i] = backgroundWorthOf(source.Profile, len(sources))
 	}
-	addShares := func(within []query.FrameID) {
-		var total float64
-		for stack := range q.Stacks() {
-			total += weightWithin(stack, within, view.Inverted)
-		}
-		for stack := range q.Stacks() {
-			worth[stack.Source][stack.Sample] += weightWithin(stack, within, view.Inverted) / max(total, 1)
-		}
+	if err := addShares(job, worth, q, nil, view.Inverted); err != nil {
+		return nil, err
 	}
-	addShares(nil)
-	if view.Zoom != nil {
-		var zoomed []query.FrameID
-		for _, box := range pathTo(q, view, zoomPosition(view.Zoom)) {
+	if view.Zoom == nil {
+		return worth, nil
+	}
+	path, err := pathTo(job, q, view, zoomPosition(view.Zoom))
+	if err != nil {
+		return nil, err
+	}
+	var zoomed []frames.ID
+	for _, box := range path {
+		if box.Depth > 0 { // the root is in no stack
 			zoomed = append(zoomed, box.Frame)
 		}
-		addShares(zoomed[min(1, len(zoomed)):])
+	}
+	return worth, addShares(job, worth, q, zoomed, view.Inverted)
+}
+
+// backgroundWorthOf splits backgroundWorth evenly among the link's profiles and their sample types, and then by weight.
+func backgroundWorthOf(p *table.Profile, profiles int) []float64 {
+	worth := make([]float64, p.Samples.Len())
+	for _, values := range p.Samples.Values {
+		var total float64
+		for _, v := range values {
+			total += magnitude(v)
+		}
+		for s, v := range values {
+			worth[s] += backgroundWorth * magnitude(v) / max(total, 1) / float64(profiles*len(p.SampleTypes))
+		}
 	}
 	return worth
 }
 
+// addShares adds to each sample under a path its share of all the weight there.
+func addShares(job *platform.Job, worth [][]float64, q *query.Query, path []frames.ID, inverted bool) error {
+	var total float64
+	err := q.EachStack(job, func(stack query.Stack) { total += weightWithin(stack, path, inverted) })
+	if err != nil {
+		return err
+	}
+	return q.EachStack(job, func(stack query.Stack) {
+		worth[stack.Source][stack.Sample] += weightWithin(stack, path, inverted) / max(total, 1)
+	})
+}
+
 // weightWithin returns a stack's weight if its box lies under a path, and else 0.
-func weightWithin(stack query.Stack, path []query.FrameID, inverted bool) float64 {
+func weightWithin(stack query.Stack, path []frames.ID, inverted bool) float64 {
 	if inverted {
 		slices.Reverse(stack.Frames)
 	}

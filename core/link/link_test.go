@@ -13,6 +13,10 @@ import (
 	"testing"
 
 	"trueflame/core/query"
+	"trueflame/core/query/filters"
+	"trueflame/core/query/samples"
+	"trueflame/core/query/trees"
+	"trueflame/core/query/views"
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
@@ -96,7 +100,7 @@ func described(profiles ...*table.Profile) ([]query.Source, *report.Report) {
 	return sources, r
 }
 
-func encode(t testing.TB, sources []query.Source, r *report.Report, view query.View, options Options) Link {
+func encode(t testing.TB, sources []query.Source, r *report.Report, view views.View, options Options) Link {
 	t.Helper()
 	options.Site = site
 	made, err := Encode(platform.Background(), sources, r, view, options)
@@ -116,14 +120,14 @@ func parameters(t testing.TB, link string) url.Values {
 	return values
 }
 
-func open(t testing.TB, link string) ([]query.Source, *report.Report, query.View) {
+func open(t testing.TB, link string) ([]query.Source, *report.Report, views.View) {
 	t.Helper()
 	values := parameters(t, link)
 	r, profiles, err := Decode(platform.Background(), values.Get("v"), values.Get("data"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var view query.View
+	var view views.View
 	if values.Has("view") {
 		if err := json.Unmarshal([]byte(values.Get("view")), &view); err != nil {
 			t.Fatal(err)
@@ -151,7 +155,7 @@ func stacksOf(source query.Source) map[string][]int64 {
 		words = append(words, fmt.Sprint(p.LabelsOf(s)))
 		for _, f := range source.Findings {
 			if _, found := slices.BinarySearch(f.Samples, s); found && f.Profile == source.ID {
-				words = append(words, query.FindingKey(&f))
+				words = append(words, filters.FindingKey(&f))
 			}
 		}
 		key := strings.Join(words, "; ")
@@ -165,9 +169,9 @@ func stacksOf(source query.Source) map[string][]int64 {
 	return sums
 }
 
-func ask(t testing.TB, sources []query.Source, view query.View) *query.Query {
+func ask(t testing.TB, sources []query.Source, view views.View) *query.Query {
 	t.Helper()
-	q, err := query.New(sources, view)
+	q, err := query.New(platform.Background(), sources, view)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -175,9 +179,9 @@ func ask(t testing.TB, sources []query.Source, view query.View) *query.Query {
 }
 
 // boxesOf returns the self and total weight of every box, by its path.
-func boxesOf(q *query.Query) map[string][2]query.Weight {
-	boxes := map[string][2]query.Weight{}
-	for stack := range q.Stacks() {
+func boxesOf(t testing.TB, q *query.Query) map[string][2]samples.Weight {
+	boxes := map[string][2]samples.Weight{}
+	err := q.EachStack(platform.Background(), func(stack query.Stack) {
 		path := ""
 		for i, id := range stack.Frames {
 			path += "\x1f" + q.Name(id)
@@ -187,6 +191,24 @@ func boxesOf(q *query.Query) map[string][2]query.Weight {
 			}
 			boxes[path] = box
 		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return boxes
+}
+
+// flameOf lays out a query's flame graph, down to some depth or, with 0 rows, all of it.
+func flameOf(t testing.TB, q *query.Query, rows int) []trees.Box {
+	t.Helper()
+	job := platform.Background()
+	tree, err := q.Tree(job, views.Layout{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	boxes, _, err := tree.Flame(job, trees.Window{To: 1, Rows: rows})
+	if err != nil {
+		t.Fatal(err)
 	}
 	return boxes
 }
@@ -194,7 +216,7 @@ func boxesOf(q *query.Query) map[string][2]query.Weight {
 func TestEveryStackSurvives(t *testing.T) {
 	for seed := range uint64(40) {
 		sources, r := described(generated(seed, int(seed*seed)/4), generated(seed+100, 30))
-		view := query.View{Profiles: []int{4}, Base: []int{3}, Normalize: true, Search: "a;b & c"}
+		view := views.View{Profiles: []int{4}, Base: []int{3}, Normalize: true, Search: "a;b & c"}
 		made := encode(t, sources, r, view, Options{Contents: everything})
 		opened, again, openedView := open(t, made.URL)
 		for i := range sources {
@@ -222,7 +244,7 @@ func TestFoldingKeepsTotalsAndEveryKeptBoxExact(t *testing.T) {
 	for seed := range uint64(6) {
 		sources, r := described(generated(seed, 3000))
 		for _, length := range []int{900, 2000, 8000} {
-			made := encode(t, sources, r, query.View{}, Options{MaxLength: length})
+			made := encode(t, sources, r, views.View{}, Options{MaxLength: length})
 			if len(made.URL) > length || len(made.URL) < length*9/10 || !made.Folded || made.FoldedShare <= 0 {
 				t.Fatalf("seed %d: %d characters for a cap of %d, folded %v", seed, len(made.URL), length, made.Folded)
 			}
@@ -231,19 +253,19 @@ func TestFoldingKeepsTotalsAndEveryKeptBoxExact(t *testing.T) {
 				t.Fatalf("seed %d, cap %d: the override was lost", seed, length)
 			}
 			for _, sampleType := range []string{"samples", "cpu", "change"} {
-				view := query.View{SampleType: sampleType}
+				view := views.View{SampleType: sampleType}
 				before, after := ask(t, sources, view), ask(t, opened, view)
 				if before.Total != after.Total {
 					t.Fatalf("seed %d, cap %d: %s is %v, want %v", seed, length, sampleType, after.Total, before.Total)
 				}
-				want := boxesOf(before)
-				for path, got := range boxesOf(after) {
+				want := boxesOf(t, before)
+				for path, got := range boxesOf(t, after) {
 					if !strings.HasSuffix(path, "[other]") && got != want[path] {
 						t.Fatalf("seed %d, cap %d: %q has %v, want %v", seed, length, path, got, want[path])
 					}
 				}
 			}
-			reshared := encode(t, opened, again, query.View{}, Options{})
+			reshared := encode(t, opened, again, views.View{}, Options{})
 			if !reshared.Folded || reshared.FoldedShare != made.FoldedShare {
 				t.Fatalf("sharing again forgot the folding: %v, want %v", reshared.FoldedShare, made.FoldedShare)
 			}
@@ -253,7 +275,7 @@ func TestFoldingKeepsTotalsAndEveryKeptBoxExact(t *testing.T) {
 
 func TestDefaultLinkDisclosesNoPathsLinesOrLabels(t *testing.T) {
 	sources, r := described(generated(1, 200))
-	made := encode(t, sources, r, query.View{}, Options{})
+	made := encode(t, sources, r, views.View{}, Options{})
 	body, err := unseal(parameters(t, made.URL).Get("data"))
 	if err != nil || strings.Contains(string(body), "secret") {
 		t.Fatalf("error %v, body %q", err, body)
@@ -262,7 +284,7 @@ func TestDefaultLinkDisclosesNoPathsLinesOrLabels(t *testing.T) {
 	if has := available(opened); has != (Contents{}) || made.Available != everything {
 		t.Errorf("the link has %+v of %+v", has, made.Available)
 	}
-	if !maps.Equal(boxesOf(ask(t, opened, query.View{})), boxesOf(ask(t, sources, query.View{}))) {
+	if !maps.Equal(boxesOf(t, ask(t, opened, views.View{})), boxesOf(t, ask(t, sources, views.View{}))) {
 		t.Error("the flame graph changed")
 	}
 	if r.Files[1].Name != "/secret/app" || !strings.Contains(r.Files[1].Evidence[0].Detail, "secret") {
@@ -273,21 +295,21 @@ func TestDefaultLinkDisclosesNoPathsLinesOrLabels(t *testing.T) {
 func TestLinkHoldsWhatItsViewNeeds(t *testing.T) {
 	sources, r := described(generated(2, 300))
 	for _, c := range []struct {
-		view query.View
+		view views.View
 		want Contents
 	}{
-		{query.View{Filters: []query.Filter{{Kind: query.Focus, Pattern: "pkg3", Match: query.Text}}}, Contents{}},
-		{query.View{Filters: []query.Filter{{Kind: query.WithFinding, Pattern: "truncated-stack:f3"}}}, Contents{}},
-		{query.View{Filters: []query.Filter{{Kind: query.Focus, Pattern: `f3\.go`, Match: query.Regexp}}}, Contents{Paths: true}},
-		{query.View{Filters: []query.Filter{{Kind: query.WithLabel, Key: "tenant", Pattern: "south"}}}, Contents{Labels: true}},
-		{query.View{GroupBy: "size"}, Contents{Labels: true}},
-		{query.View{Granularity: query.ByLine}, Contents{Lines: true, Paths: true}},
-		{query.View{Granularity: query.ByFile}, Contents{Paths: true}},
+		{views.View{Filters: []views.Filter{{Kind: views.Focus, Pattern: "pkg3", Match: views.Text}}}, Contents{}},
+		{views.View{Filters: []views.Filter{{Kind: views.WithFinding, Pattern: "truncated-stack:f3"}}}, Contents{}},
+		{views.View{Filters: []views.Filter{{Kind: views.Focus, Pattern: `f3\.go`, Match: views.Regexp}}}, Contents{Paths: true}},
+		{views.View{Filters: []views.Filter{{Kind: views.WithLabel, Key: "tenant", Pattern: "south"}}}, Contents{Labels: true}},
+		{views.View{GroupBy: "size"}, Contents{Labels: true}},
+		{views.View{Granularity: views.ByLine}, Contents{Lines: true, Paths: true}},
+		{views.View{Granularity: views.ByFile}, Contents{Paths: true}},
 	} {
 		made := encode(t, sources, r, c.view, Options{})
 		opened, _, view := open(t, made.URL)
-		want := boxesOf(ask(t, sources, c.view))
-		if made.Needed != c.want || len(want) == 0 || !maps.Equal(boxesOf(ask(t, opened, view)), want) {
+		want := boxesOf(t, ask(t, sources, c.view))
+		if made.Needed != c.want || len(want) == 0 || !maps.Equal(boxesOf(t, ask(t, opened, view)), want) {
 			t.Errorf("%+v: needs %+v, want %+v and the same %d boxes", c.view, made.Needed, c.want, len(want))
 		}
 	}
@@ -295,16 +317,19 @@ func TestLinkHoldsWhatItsViewNeeds(t *testing.T) {
 
 func TestZoomStaysOnItsFrameWhenFolded(t *testing.T) {
 	sources, r := described(generated(3, 3000))
-	before := ask(t, sources, query.View{})
-	boxes, _ := before.Tree(query.Layout{}).Flame(query.Window{To: 1, Rows: 6})
+	before := ask(t, sources, views.View{})
+	boxes := flameOf(t, before, 6)
 	box := boxes[len(boxes)/2]
-	at := query.Position{Depth: box.Depth, At: box.X + box.Width/2}
-	view := query.View{Zoom: &query.Zoom{From: box.X, To: box.X + box.Width, Depth: box.Depth}, Box: &at}
+	at := views.Position{Depth: box.Depth, At: box.X + box.Width/2}
+	view := views.View{Zoom: &views.Zoom{From: box.X, To: box.X + box.Width, Depth: box.Depth}, Box: &at}
 	made := encode(t, sources, r, view, Options{MaxLength: 2000})
 	opened, _, view := open(t, made.URL)
 	after := ask(t, opened, view)
-	for _, position := range []query.Position{zoomPosition(view.Zoom), *view.Box} {
-		path := pathTo(after, view, position)
+	for _, position := range []views.Position{zoomPosition(view.Zoom), *view.Box} {
+		path, err := pathTo(platform.Background(), after, view, position)
+		if err != nil {
+			t.Fatal(err)
+		}
 		if got := path[len(path)-1]; after.Name(got.Frame) != before.Name(box.Frame) || got.Total != box.Total || len(made.URL) > 2000 {
 			t.Errorf("%+v is on %s %v, want %s %v", position, after.Name(got.Frame), got.Total, before.Name(box.Frame), box.Total)
 		}
@@ -322,7 +347,7 @@ func TestManyFindingsAreMergedToFit(t *testing.T) {
 	for _, f := range sources[0].Profile.Symbols.Functions {
 		r.Findings[0].Suspects = append(r.Findings[0].Suspects, f.Name)
 	}
-	made := encode(t, sources, r, query.View{}, Options{MaxLength: 2000})
+	made := encode(t, sources, r, views.View{}, Options{MaxLength: 2000})
 	_, again, _ := open(t, made.URL)
 	var share float64
 	for _, f := range again.Findings {
@@ -333,14 +358,14 @@ func TestManyFindingsAreMergedToFit(t *testing.T) {
 	if !made.Shortened || !slices.Contains(again.Profiles[0].Notes, shortenedNote) || share < 0.399 || share > 0.401 {
 		t.Errorf("shortened %v, notes %q, share %v", made.Shortened, again.Profiles[0].Notes, share)
 	}
-	if _, err := Encode(platform.Background(), sources, r, query.View{}, Options{MaxLength: 100}); err == nil || !strings.Contains(err.Error(), "100 characters") {
+	if _, err := Encode(platform.Background(), sources, r, views.View{}, Options{MaxLength: 100}); err == nil || !strings.Contains(err.Error(), "100 characters") {
 		t.Errorf("a cap that nothing fits gives %v", err)
 	}
 }
 
 func TestMishandledLinks(t *testing.T) {
 	sources, r := described(generated(5, 20))
-	data := parameters(t, encode(t, sources, r, query.View{}, Options{}).URL).Get("data")
+	data := parameters(t, encode(t, sources, r, views.View{}, Options{}).URL).Get("data")
 	decode := func(version, data string) error {
 		_, _, err := Decode(platform.Background(), version, data)
 		return err
@@ -375,6 +400,6 @@ func TestMishandledLinks(t *testing.T) {
 func BenchmarkEncode(b *testing.B) {
 	sources, r := described(generated(1, 200_000))
 	for b.Loop() {
-		encode(b, sources, r, query.View{}, Options{MaxLength: DefaultLength})
+		encode(b, sources, r, views.View{}, Options{MaxLength: DefaultLength})
 	}
 }

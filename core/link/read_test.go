@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
 
@@ -76,7 +76,7 @@ func TestCompressionBomb(t *testing.T) {
 func FuzzBody(f *testing.F) {
 	for seed := range uint64(3) {
 		sources, r := described(generated(seed, int(seed*6)))
-		body, err := unseal(parameters(f, encode(f, sources, r, query.View{}, Options{Contents: everything}).URL).Get("data"))
+		body, err := unseal(parameters(f, encode(f, sources, r, views.View{}, Options{Contents: everything}).URL).Get("data"))
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -88,10 +88,10 @@ func FuzzBody(f *testing.F) {
 			return
 		}
 		sources := numbered(profiles, r)
-		before := ask(t, sources, query.View{})
-		before.Tree(query.Layout{}).Flame(query.Window{To: 1})
-		opened, _, _ := open(t, encode(t, sources, r, query.View{}, Options{Contents: everything}).URL)
-		if after := ask(t, opened, query.View{}); after.Whole != before.Whole {
+		before := ask(t, sources, views.View{})
+		flameOf(t, before, 0)
+		opened, _, _ := open(t, encode(t, sources, r, views.View{}, Options{Contents: everything}).URL)
+		if after := ask(t, opened, views.View{}); after.Whole != before.Whole {
 			t.Fatalf("sharing again changed the total from %v to %v", before.Whole, after.Whole)
 		}
 	})

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"trueflame/core/query"
+	"trueflame/core/query/filters"
+	"trueflame/core/query/views"
 	"trueflame/core/report"
 )
 
@@ -127,7 +129,7 @@ var absolutePath = regexp.MustCompile(`(^|[\s("'])/(?:[^\s/]+/)+`)
 const shortenedNote = "Details of the checks were left out to shorten the link."
 
 // withoutEvidence drops what explains the verdicts and findings, and the files that fit nothing.
-func withoutEvidence(r report.Report, _ query.View) report.Report {
+func withoutEvidence(r report.Report, _ views.View) report.Report {
 	r.Profiles, r.Mappings, r.Findings = slices.Clone(r.Profiles), slices.Clone(r.Mappings), slices.Clone(r.Findings)
 	// One unrelated file stays if no other was judged, so that the recipient still learns that none fitted.
 	telling := func(f report.File) bool { return f.Verdict != "" && f.Verdict != report.Unrelated }
@@ -158,7 +160,7 @@ func withoutEvidence(r report.Report, _ query.View) report.Report {
 }
 
 // verdictsOnly also drops the mappings, and merges all but the heaviest finding of each kind.
-func verdictsOnly(r report.Report, view query.View) report.Report {
+func verdictsOnly(r report.Report, view views.View) report.Report {
 	r = withoutEvidence(r, view)
 	r.Mappings = nil
 	for i := range r.Files {
@@ -171,8 +173,8 @@ func verdictsOnly(r report.Report, view query.View) report.Report {
 	var kept, merged []report.Finding
 	seen := map[group]bool{}
 	for _, f := range r.Findings {
-		filtered := slices.ContainsFunc(view.Filters, func(filter query.Filter) bool {
-			return filter.Kind == query.WithFinding && filter.Pattern == query.FindingKey(&f)
+		filtered := slices.ContainsFunc(view.Filters, func(filter views.Filter) bool {
+			return filter.Kind == views.WithFinding && filter.Pattern == filters.FindingKey(&f)
 		})
 		at := slices.IndexFunc(merged, func(m report.Finding) bool { return m.Profile == f.Profile && m.Kind == f.Kind })
 		switch {

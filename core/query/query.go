@@ -1,148 +1,58 @@
 // Package query answers questions about named profiles: flame graphs, tables,
-// searches and comparisons, all under the filters of one View.
+// searches and comparisons, all under the filters of one views.View.
 //
-// Stacks are read where they lie in the profile. Only those that a view
-// rewrites, or that come from a second profile, are copied.
-// Nothing here is safe for concurrent use.
+// It is the entry point, and keeps what one answer leaves for the next. The
+// work is done in the packages below it, each of which imports only later lines:
+//
+//	search                  matching frames and their boxes
+//	filters, trees, tables  choosing and rewriting stacks; flame graphs; sums by function, call, line and label
+//	compare                 scaling a base; sampling noise
+//	samples                 the samples that passed the filters, and their weights
+//	frames                  the numbers and names of frames
+//	views, units, pace      the View; amounts as text; looking for a cancellation
+//
+// Whatever takes a job returns its context's error soon after a cancellation.
+// The Engine and its queries stay usable, and trees and the function table
+// keep the work that was done. Nothing here is safe for concurrent use.
 package query
 
 import (
-	"errors"
-	"iter"
-	"reflect"
-	"slices"
-
-	"trueflame/core/report"
+	"trueflame/core/query/compare"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/pace"
+	"trueflame/core/query/samples"
+	"trueflame/core/query/search"
+	"trueflame/core/query/tables"
+	"trueflame/core/query/trees"
+	"trueflame/core/query/views"
 	"trueflame/core/table"
+	"trueflame/internal/platform"
 )
-
-// ErrNoProfile is returned when there is nothing to show.
-var ErrNoProfile = errors.New("no profile is open")
-
-// Source is an open profile.
-type Source struct {
-	// ID is what View.Profiles and View.Base refer to.
-	ID int
-	// Name is used in messages.
-	Name    string
-	Profile *table.Profile
-	// Findings may be those of a whole report: only the ones whose Profile is ID count.
-	// Without them no frame is suspect and there is no [truncated] root.
-	Findings []report.Finding
-}
-
-// Weight is an amount on both sides of a comparison. Base is 0 outside one,
-// and already scaled in a normalized one.
-type Weight struct {
-	Value int64 `json:"value"`
-	Base  int64 `json:"base"`
-}
-
-// Change returns how much the weight grew since the base.
-func (w Weight) Change() int64 { return w.Value - w.Base }
 
 // Query is the outcome of a View's filters.
 type Query struct {
+	// Tables gives it the methods Top, Row, Graph, Labels, Lines and LocationHeat.
+	*tables.Tables
 	// Type is the sample type in use, and Types are those that all sources share.
 	Type  table.ValueType
 	Types []table.ValueType
 	// Total is the weight that passed the filters, and Whole is the weight before them.
-	Total, Whole Weight
+	Total, Whole samples.Weight
 	// Comparing is set if the view has a base; Heap, if allocator frames can be hidden.
 	Comparing, Heap bool
 
-	view View
-	// sources has the profiles shown, then those of the base.
-	sources []Source
-	shown   int
-	// columns[i] is the index of Type in the sample types of sources[i].
-	columns []int
-	index   *index
-	frames  *frames
-	stacks  stacks
-	compare comparison
+	view views.View
+	// sources[:shown] are the profiles shown, and the rest are the base.
+	sources    []Source
+	shown      int
+	set        *samples.Set
+	comparison compare.Comparison
 
-	sums *tally
-	top  []Row
-	// tree is an earlier query's until this one has made its own.
-	tree    *Tree
-	around  neighbours
-	matches matchCache
-}
-
-// Engine makes queries, and keeps what the next one can reuse. The zero value is ready.
-type Engine struct {
-	index *index
-	last  *Query
-}
-
-// New makes a single query.
-func New(open []Source, view View) (*Query, error) {
-	return new(Engine).Query(open, view)
-}
-
-// Query applies a view to the open profiles. It returns the previous query if no figure can differ.
-func (e *Engine) Query(open []Source, view View) (*Query, error) {
-	if err := view.validate(); err != nil {
-		return nil, err
-	}
-	q := &Query{view: view.figures()}
-	if err := q.chooseSources(open); err != nil {
-		return nil, err
-	}
-	if e.last != nil && reflect.DeepEqual(e.last.view, q.view) && SameSources(e.last.sources, q.sources) {
-		return e.last, nil
-	}
-	if err := q.chooseType(); err != nil {
-		return nil, err
-	}
-	if e.last != nil && e.index.covers(q.sources) {
-		q.tree, e.last.tree = e.last.tree, nil
-	}
-	e.last = nil // so that its memory can serve the new one
-	if e.index == nil || !e.index.covers(q.sources) {
-		e.index = newIndex(q.sources)
-	}
-	q.index = e.index
-	if err := q.narrow(); err != nil {
-		return nil, err
-	}
-	e.last = q
-	return q, nil
-}
-
-func (q *Query) chooseSources(open []Source) error {
-	ids := make([]int, len(open))
-	for i, s := range open {
-		ids[i] = s.ID
-	}
-	shown, base, err := q.view.Sides(ids)
-	if err != nil {
-		return err
-	}
-	q.shown, q.Comparing = len(shown), len(base) > 0
-	for _, id := range slices.Concat(shown, base) {
-		source := open[slices.Index(ids, id)]
-		source.Findings = source.doubts()
-		q.sources = append(q.sources, source)
-		q.Heap = q.Heap || isHeap(source.Profile)
-	}
-	return nil
-}
-
-// doubts returns the findings that concern the source's stacks.
-func (s *Source) doubts() []report.Finding {
-	return slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.Profile != s.ID || len(f.Samples) == 0 })
-}
-
-// SameSources tells whether two lists of sources give the same answer to every query.
-func SameSources(a, b []Source) bool { return slices.EqualFunc(a, b, sameSource) }
-
-func sameSource(a, b Source) bool {
-	return a.ID == b.ID && a.Profile == b.Profile && slices.EqualFunc(a.doubts(), b.doubts(), func(f, g report.Finding) bool {
-		return f.Kind == g.Kind && slices.Equal(f.Suspects, g.Suspects) && len(f.Samples) == len(g.Samples) &&
-			(&f.Samples[0] == &g.Samples[0] || slices.Equal(f.Samples, g.Samples))
-	})
+	// trees belongs to the Engine.
+	trees *trees.Cache
+	// neighbours and found are the last of their kind, or nil.
+	neighbours *trees.Neighbours
+	found      *search.Found
 }
 
 // Sources returns the profiles shown and those of the base.
@@ -150,33 +60,77 @@ func (q *Query) Sources() (shown, base []Source) {
 	return q.sources[:q.shown], q.sources[q.shown:]
 }
 
+// Empty tells whether no sample with a weight passed the filters. Total can also be 0 because values cancel.
+func (q *Query) Empty() bool { return len(q.set.Rows) == 0 }
+
+// Frames returns a number above every frames.ID.
+func (q *Query) Frames() int { return q.set.Frames.Len() }
+
+// Name returns a frame's whole name. It is much cheaper than Frame.
+func (q *Query) Name(id frames.ID) string { return q.set.Frames.Name(id) }
+
+// Lookup finds a frame by its whole name.
+func (q *Query) Lookup(name string) (frames.ID, bool) { return q.set.Frames.Lookup(name) }
+
+// Frame describes a frame.
+func (q *Query) Frame(id frames.ID) frames.Frame { return q.set.Frames.Describe(id) }
+
+// KnowsNoise tells whether both sides of a comparison say how many samples they took.
+func (q *Query) KnowsNoise() bool { return q.comparison.KnowsNoise() }
+
+// WithinNoise tells whether chance alone could explain the change in a weight.
+func (q *Query) WithinNoise(w samples.Weight) bool { return q.comparison.WithinNoise(w) }
+
+// Tree returns the call tree. It is valid until a query of the same Engine is asked for another.
+func (q *Query) Tree(job *platform.Job, layout views.Layout) (*trees.Tree, error) {
+	return q.trees.Tree(job, q.set, q.comparison, layout)
+}
+
+// Neighbours returns the callers of a frame, as an inverted tree, and its callees. See trees.Neighbours.
+func (q *Query) Neighbours(job *platform.Job, name string) (callers, callees *trees.Tree, err error) {
+	if q.neighbours == nil || q.neighbours.Name != name {
+		neighbours, err := trees.Around(job, q.set, q.comparison, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		q.neighbours = neighbours
+	}
+	return q.neighbours.Trees(job)
+}
+
+// Search finds the frames that a pattern matches. views.Exact compares with the query's own frames.
+func (q *Query) Search(job *platform.Job, text string, match views.Match) (*search.Found, error) {
+	if q.found != nil && q.found.Text == text && q.found.Match == match {
+		return q.found, nil
+	}
+	found, err := search.Find(job, q.set, q.comparison, text, match)
+	if err != nil {
+		return nil, err
+	}
+	q.found = found
+	return found, nil
+}
+
 // Stack is one sample as the view shows it.
 type Stack struct {
-	// Frames runs from the root to the leaf, and may be empty. It is reused by the next Stack.
-	Frames []FrameID
-	Weight Weight
+	// Frames runs from the root to the leaf, and may be empty. The next Stack reuses its memory.
+	Frames []frames.ID
+	Weight samples.Weight
 	// Source is the ID of the profile that holds Sample.
 	Source int
 	Sample table.SampleID
 }
 
-// Stacks yields every sample that passed the filters and has a weight. Equal stacks are not merged.
-func (q *Query) Stacks() iter.Seq[Stack] {
-	return func(yield func(Stack) bool) {
-		var path []FrameID
-		for r, sites := range q.stacks.all() {
-			path = path[:0]
-			for _, s := range sites {
-				path = append(path, q.frames.of[s.id()])
-			}
-			var sum Weight
-			r.addTo(&sum)
-			if !yield(Stack{Frames: path, Weight: q.compare.scaled(sum), Source: q.sources[r.source].ID, Sample: r.sample}) {
-				return
-			}
+// EachStack visits every sample that passed the filters and has a weight. Equal stacks are not merged.
+func (q *Query) EachStack(job *platform.Job, visit func(Stack)) error {
+	var buffer []frames.Site
+	var path []frames.ID
+	return pace.Batches(job, "Reading stacks", len(q.set.Rows), func(from, to int) {
+		for row, sites := range q.set.Between(from, to, &buffer) {
+			path = q.set.Frames.AppendFrames(path[:0], sites)
+			var weight samples.Weight
+			row.AddTo(&weight)
+			visit(Stack{Frames: path, Weight: q.comparison.Scaled(weight), Source: q.sources[row.Input].ID, Sample: row.Sample})
 		}
-	}
+	})
 }
-
-// Empty tells whether no sample with a weight passed the filters. Total can also be 0 because values cancel.
-func (q *Query) Empty() bool { return len(q.stacks.rows) == 0 }

@@ -6,12 +6,12 @@ import (
 
 	"trueflame/core"
 	"trueflame/core/export"
-	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
 
 // Export writes a view as "pprof", "folded", "speedscope" or "svg".
-func Export(job *platform.Job, w io.Writer, ws *core.Workspace, view query.View, format string) error {
+func Export(job *platform.Job, w io.Writer, ws *core.Workspace, view views.View, format string) error {
 	var write func(*platform.Job, io.Writer, export.Scene) error
 	switch format {
 	case "pprof":

@@ -7,12 +7,12 @@ import (
 	"trueflame/core"
 	"trueflame/core/export"
 	"trueflame/core/link"
-	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
 
 // Link makes a permalink to a view, once the audit is done.
-func Link(job *platform.Job, ws *core.Workspace, view query.View, options link.Options) (link.Link, error) {
+func Link(job *platform.Job, ws *core.Workspace, view views.View, options link.Options) (link.Link, error) {
 	if err := ws.Audit(job); err != nil {
 		return link.Link{}, err
 	}
@@ -24,7 +24,7 @@ func Link(job *platform.Job, ws *core.Workspace, view query.View, options link.O
 }
 
 // ExportHTML writes a view as one page that needs no network. It holds all that a link can.
-func ExportHTML(job *platform.Job, w io.Writer, ws *core.Workspace, view query.View, viewer export.Viewer) error {
+func ExportHTML(job *platform.Job, w io.Writer, ws *core.Workspace, view views.View, viewer export.Viewer) error {
 	whole, err := Link(job, ws, view, link.Options{Contents: link.Contents{Lines: true, Paths: true, Labels: true}})
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"trueflame/core/export"
 	"trueflame/core/link"
 	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/report"
 	"trueflame/internal/platform"
 )
@@ -18,7 +19,7 @@ const foldedCaveat = "from a link that folded its lightest stacks into [other]"
 
 // Capture names the profiles that a view shows. The report has findings about
 // stacks only if the workspace was audited.
-func Capture(job *platform.Job, ws *core.Workspace, view query.View) (export.Scene, *report.Report, error) {
+func Capture(job *platform.Job, ws *core.Workspace, view views.View) (export.Scene, *report.Report, error) {
 	var open []int
 	for _, id := range ws.Profiles() {
 		open = append(open, int(id))

@@ -22,6 +22,7 @@ import (
 	"trueflame/core/export"
 	"trueflame/core/link"
 	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/core/share"
 	"trueflame/internal/platform"
 )
@@ -80,12 +81,12 @@ func drawProfile(t *rapid.T) *profile.Profile {
 	return p
 }
 
-func drawView(t *rapid.T) query.View {
-	filter := rapid.Custom(func(t *rapid.T) query.Filter {
-		kinds := []query.FilterKind{query.Focus, query.Ignore, query.Hide, query.ShowFrom, query.CollapseRecursion, query.WithLabel}
-		return query.Filter{Kind: rapid.SampledFrom(kinds).Draw(t, "kind"), Key: "tenant", Pattern: rapid.SampledFrom(names).Draw(t, "pattern")}
+func drawView(t *rapid.T) views.View {
+	filter := rapid.Custom(func(t *rapid.T) views.Filter {
+		kinds := []views.FilterKind{views.Focus, views.Ignore, views.Hide, views.ShowFrom, views.CollapseRecursion, views.WithLabel}
+		return views.Filter{Kind: rapid.SampledFrom(kinds).Draw(t, "kind"), Key: "tenant", Pattern: rapid.SampledFrom(names).Draw(t, "pattern")}
 	})
-	return query.View{SampleType: rapid.SampledFrom([]string{"", "events"}).Draw(t, "type"), Filters: rapid.SliceOfN(filter, 0, 2).Draw(t, "filters")}
+	return views.View{SampleType: rapid.SampledFrom([]string{"", "events"}).Draw(t, "type"), Filters: rapid.SliceOfN(filter, 0, 2).Draw(t, "filters")}
 }
 
 func opened(t failer, profiles ...*profile.Profile) *core.Workspace {
@@ -99,16 +100,16 @@ func opened(t failer, profiles ...*profile.Profile) *core.Workspace {
 	return ws
 }
 
-func exported(t failer, ws *core.Workspace, view query.View, format string) []byte {
+func exported(t failer, ws *core.Workspace, view views.View, format string) []byte {
 	var out bytes.Buffer
 	must(0, share.Export(job, &out, ws, view, format))(t)
 	return out.Bytes()
 }
 
-func queried(t failer, ws *core.Workspace, view query.View) *query.Query {
+func queried(t failer, ws *core.Workspace, view views.View) *query.Query {
 	scene, _, err := share.Capture(job, ws, view)
 	must(0, err)(t)
-	return must(query.New(scene.Sources, view))(t)
+	return must(query.New(job, scene.Sources, view))(t)
 }
 
 func pprofTotal(p *profile.Profile) (total int64) {
@@ -151,7 +152,7 @@ func speedscopeTotal(t failer, text []byte) (total int64) {
 	return total
 }
 
-func reopened(t failer, ws *core.Workspace, view query.View, options link.Options) *core.Workspace {
+func reopened(t failer, ws *core.Workspace, view views.View, options link.Options) *core.Workspace {
 	fragment := must(url.ParseQuery(must(share.Link(job, ws, view, options))(t).URL[1:]))(t)
 	again := &core.Workspace{}
 	must(share.OpenLink(job, again, fragment.Get("v"), fragment.Get("data"), ""))(t)
@@ -179,7 +180,7 @@ func TestTotalsSurviveReadFilterExportAndLink(t *testing.T) {
 		if again := exported(t, reopened(t, ws, view, link.Options{}), view, "folded"); !bytes.Equal(again, folded) {
 			t.Fatalf("link:\n%s\nwant:\n%s", again, folded)
 		}
-		plain := query.View{SampleType: view.SampleType}
+		plain := views.View{SampleType: view.SampleType}
 		short := reopened(t, ws, plain, link.Options{MaxLength: 800})
 		if got := foldedTotal(t, exported(t, short, plain, "folded"), 0); got != q.Whole.Value {
 			t.Fatalf("short link: %d, want %d", got, q.Whole.Value)
@@ -192,17 +193,17 @@ func TestLinkHidesTheSameAllocatorFrames(t *testing.T) {
 	ws := &core.Workspace{}
 	must(ws.Add(job, []core.Input{{File: platform.Bytes("heap.txt", []byte(heap))}}))(t)
 	for generation := range 3 {
-		if got := string(exported(t, ws, query.View{}, "folded")); got != "main.make 64\n" {
+		if got := string(exported(t, ws, views.View{}, "folded")); got != "main.make 64\n" {
 			t.Fatalf("after sharing %d times: %q", generation, got)
 		}
-		ws = reopened(t, ws, query.View{}, link.Options{})
+		ws = reopened(t, ws, views.View{}, link.Options{})
 	}
 }
 
 func TestPprofExportKeepsEverything(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProfile(t)
-		got := must(profile.ParseData(exported(t, opened(t, p), query.View{}, "pprof")))(t)
+		got := must(profile.ParseData(exported(t, opened(t, p), views.View{}, "pprof")))(t)
 		m := p.Mapping[0]
 		m.HasFunctions, m.HasFilenames, m.HasLineNumbers, m.HasInlineFrames = true, true, true, true
 		if got.String() != p.String() {
@@ -214,7 +215,7 @@ func TestPprofExportKeepsEverything(t *testing.T) {
 func TestComparisonExports(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		after, before := drawProfile(t), drawProfile(t)
-		ws, view := opened(t, after, before), query.View{Base: []int{1}}
+		ws, view := opened(t, after, before), views.View{Base: []int{1}}
 		if got, want := pprofTotal(must(profile.ParseData(exported(t, ws, view, "pprof")))(t)), pprofTotal(after)-pprofTotal(before); got != want {
 			t.Fatalf("pprof: %d, want %d", got, want)
 		}
@@ -233,7 +234,7 @@ func TestTextStaysTextAndCaveatsArrive(t *testing.T) {
 		p.Location, p.Sample = append(p.Location, l), append(p.Sample, &profile.Sample{Location: []*profile.Location{l}, Value: []int64{1, 1}})
 	}
 	ws := opened(t, p)
-	scene, _, err := share.Capture(job, ws, query.View{})
+	scene, _, err := share.Capture(job, ws, views.View{})
 	must(0, err)(t)
 	scene.Caveats = []string{"beware; <of>\nthis"}
 	outputs := map[string]string{}
@@ -241,8 +242,8 @@ func TestTextStaysTextAndCaveatsArrive(t *testing.T) {
 		"folded":     func(w io.Writer) error { return export.Folded(job, w, scene) },
 		"speedscope": func(w io.Writer) error { return export.Speedscope(job, w, scene) },
 		"svg":        func(w io.Writer) error { return export.SVG(job, w, scene) },
-		"top":        func(w io.Writer) error { return export.Top(w, scene, 0) },
-		"top json":   func(w io.Writer) error { return export.TopJSON(w, scene, 0) },
+		"top":        func(w io.Writer) error { return export.Top(job, w, scene, 0) },
+		"top json":   func(w io.Writer) error { return export.TopJSON(job, w, scene, 0) },
 		"pprof": func(w io.Writer) error {
 			var data bytes.Buffer
 			must(0, export.Pprof(job, &data, scene))(t)
@@ -280,7 +281,7 @@ func TestTextStaysTextAndCaveatsArrive(t *testing.T) {
 		t.Errorf("the SVG's text is %q", texts)
 	}
 	var page strings.Builder
-	must(0, share.ExportHTML(job, &page, ws, query.View{Search: `</script><!--"`}, export.Viewer{Template: "<!--core--><!--data-->"}))(t)
+	must(0, share.ExportHTML(job, &page, ws, views.View{Search: `</script><!--"`}, export.Viewer{Template: "<!--core--><!--data-->"}))(t)
 	if !regexp.MustCompile(`^[\w%&=+.~-]+$`).MatchString(page.String()) {
 		t.Errorf("the HTML's data is %q", page.String())
 	}

@@ -1,4 +1,4 @@
-// The view, as core/query/view.go defines it. Absent fields have their zero value.
+// The view, as core/query/views/view.go defines it. Absent fields have their zero value.
 
 export type Granularity = "" | "line" | "file" | "package";
 export type Tab = "" | "neighbours" | "graph";

@@ -14,6 +14,9 @@ import (
 
 	"trueflame/core"
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/tables"
+	"trueflame/core/query/units"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
 )
@@ -35,8 +38,8 @@ type sourceArgs struct {
 }
 
 type sourceResult struct {
-	Lines []query.Line `json:"lines"`
-	File  string       `json:"file"`
+	Lines []tables.Line `json:"lines"`
+	File  string        `json:"file"`
 	// Found is the name of the user's file that Text is from, if there is one.
 	Found string   `json:"found,omitempty"`
 	Text  []string `json:"text,omitempty"`
@@ -44,18 +47,19 @@ type sourceResult struct {
 
 func (s *Service) source(call *Call, args sourceArgs) (any, error) {
 	var result sourceResult
-	err := s.withQuery(args.View, func(q *query.Query) error {
+	err := s.withQuery(call.Job, args.View, func(q *query.Query) error {
 		id, ok := q.Lookup(args.View.Selected)
 		if !ok {
 			return errNoSelection
 		}
-		result.Lines = q.Lines(id)
-		return nil
+		var err error
+		result.Lines, err = q.Lines(call.Job, id)
+		return err
 	})
 	if err != nil || len(result.Lines) == 0 {
 		return result, err
 	}
-	chosen := slices.IndexFunc(result.Lines, func(l query.Line) bool { return l.File == args.File })
+	chosen := slices.IndexFunc(result.Lines, func(l tables.Line) bool { return l.File == args.File })
 	result.File = result.Lines[max(0, chosen)].File
 	if file, ok := findSource(call.Workspace, result.File); ok {
 		result.Found = file.Name
@@ -70,7 +74,7 @@ func findSource(w *core.Workspace, path string) (platform.File, bool) {
 	for i, f := range files {
 		names[i] = f.Name
 	}
-	if i := query.FindSource(path, names); i >= 0 {
+	if i := frames.FindSource(path, names); i >= 0 {
 		return files[i], true
 	}
 	return platform.File{}, false
@@ -78,7 +82,7 @@ func findSource(w *core.Workspace, path string) (platform.File, bool) {
 
 func readLines(file platform.File) ([]string, error) {
 	if file.Size > maxSourceSize {
-		return nil, fmt.Errorf("%s has %s, and source files are shown only up to %s.", file.Name, query.Format(file.Size, "bytes"), query.Format(maxSourceSize, "bytes"))
+		return nil, fmt.Errorf("%s has %s, and source files are shown only up to %s.", file.Name, units.Format(file.Size, "bytes"), units.Format(maxSourceSize, "bytes"))
 	}
 	text, err := io.ReadAll(transform.NewReader(file.Section(0, file.Size), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
@@ -103,8 +107,8 @@ type instruction struct {
 	File     string `json:"file,omitempty"`
 	Line     int32  `json:"line,omitempty"`
 	// Source is the text of the line, given where the line starts or the instruction has samples.
-	Source string      `json:"source,omitempty"`
-	Heat   *query.Heat `json:"heat,omitempty"`
+	Source string       `json:"source,omitempty"`
+	Heat   *tables.Heat `json:"heat,omitempty"`
 }
 
 type assemblyArgs struct {
@@ -121,7 +125,7 @@ type assemblyResult struct {
 func (s *Service) assembly(call *Call, args assemblyArgs) (any, error) {
 	var profile query.Source
 	var function string
-	err := s.withQuery(args.View, func(q *query.Query) error {
+	err := s.withQuery(call.Job, args.View, func(q *query.Query) error {
 		id, ok := q.Lookup(args.View.Selected)
 		if !ok {
 			return errNoSelection
@@ -153,15 +157,19 @@ func (s *Service) assembly(call *Call, args assemblyArgs) (any, error) {
 	for i := range groups {
 		groups[i] = chosen.Instructions[i].Locations
 	}
-	var heat []query.Heat
-	if err := s.withQuery(args.View, func(q *query.Query) error { heat = q.LocationHeat(groups); return nil }); err != nil {
+	var heat []tables.Heat
+	err = s.withQuery(call.Job, args.View, func(q *query.Query) (err error) {
+		heat, err = q.LocationHeat(call.Job, groups)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	result.Listing = annotate(call.Workspace, chosen, heat)
 	return result, nil
 }
 
-func annotate(w *core.Workspace, l *core.Listing, heat []query.Heat) listing {
+func annotate(w *core.Workspace, l *core.Listing, heat []tables.Heat) listing {
 	out := listing{Function: l.Function, Binary: l.Binary, Note: l.Note, Instructions: make([]instruction, len(l.Instructions))}
 	texts := map[string][]string{}
 	for i, in := range l.Instructions {
@@ -170,7 +178,7 @@ func annotate(w *core.Workspace, l *core.Listing, heat []query.Heat) listing {
 			Address: strconv.FormatUint(in.Address, 16), Bytes: hex.EncodeToString(in.Bytes), Text: in.Text,
 			Target: in.Target, Function: in.Function, File: in.File, Line: in.Line,
 		}
-		if heat[i] != (query.Heat{}) {
+		if heat[i] != (tables.Heat{}) {
 			row.Heat = &heat[i]
 		}
 		if row.Heat == nil && i > 0 && in.File == l.Instructions[i-1].File && in.Line == l.Instructions[i-1].Line {

@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
 )
 
 // Column is a slice that reaches the page as a transferred typed array.
@@ -43,14 +45,14 @@ func attachEach[Item any, T uint8 | uint32 | float32 | float64](call *Call, name
 }
 
 // attachWeights attaches both sides of a weight, as name and name+"Base".
-func attachWeights[Item any](call *Call, name string, items []Item, of func(*Item) query.Weight) {
+func attachWeights[Item any](call *Call, name string, items []Item, of func(*Item) samples.Weight) {
 	attachEach(call, name, items, func(item *Item) float64 { return float64(of(item).Value) })
 	attachEach(call, name+"Base", items, func(item *Item) float64 { return float64(of(item).Base) })
 }
 
 // attachSymbols sends the index that ui/core/symbols.ts reads: for each frame
 // its ID, its kind, and five strings laid end to end as UTF-8.
-func attachSymbols(call *Call, q *query.Query, ids []query.FrameID) {
+func attachSymbols(call *Call, q *query.Query, ids []frames.ID) {
 	const stringsPerFrame, typicalBytes = 5, 200
 	text := make([]byte, 0, len(ids)*typicalBytes)
 	ends := make([]uint32, 0, len(ids)*stringsPerFrame)
@@ -63,7 +65,7 @@ func attachSymbols(call *Call, q *query.Query, ids []query.FrameID) {
 			ends = append(ends, uint32(len(text)))
 		}
 	}
-	attachEach(call, "symbolId", ids, func(id *query.FrameID) uint32 { return uint32(*id) })
+	attachEach(call, "symbolId", ids, func(id *frames.ID) uint32 { return uint32(*id) })
 	Attach(call, "symbolKind", kinds)
 	Attach(call, "symbolText", text)
 	Attach(call, "symbolEnd", ends)

@@ -4,6 +4,11 @@ import (
 	"slices"
 
 	"trueflame/core/query"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
+	"trueflame/core/query/tables"
+	"trueflame/core/query/trees"
+	"trueflame/core/query/views"
 )
 
 // The most that the page lists at once.
@@ -19,66 +24,58 @@ type limitArgs struct {
 }
 
 func (s *Service) handlePanels() {
-	handleQuery(s, "table", afterSumming(functionTable))
+	handleQuery(s, "table", functionTable)
 	handleQuery(s, "top", top)
 	handleQuery(s, "detail", detail)
-	handleQuery(s, "graph", afterSumming(graph))
-	handleQuery(s, "labels", func(_ *Call, q *query.Query, _ viewArgs) (any, error) {
-		return q.Labels(labelValueLimit), nil
+	handleQuery(s, "graph", graph)
+	handleQuery(s, "labels", func(call *Call, q *query.Query, _ viewArgs) (any, error) {
+		return q.Labels(call.Job, labelValueLimit)
 	})
 }
 
-// sum does the function table's pass over all stacks in steps, so that a newer view need not wait for it.
-func sum(call *Call, q *query.Query) error {
-	for q.SumSome() {
-		if err := call.Step("Summing", 0, 0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func afterSumming[A any](run func(*Call, *query.Query, A) (any, error)) func(*Call, *query.Query, A) (any, error) {
-	return func(call *Call, q *query.Query, args A) (any, error) {
-		if err := sum(call, q); err != nil {
-			return nil, err
-		}
-		return run(call, q, args)
-	}
-}
-
 func functionTable(call *Call, q *query.Query, args viewArgs) (any, error) {
-	rows := q.Top(args.View.Sort)
+	rows, err := q.Top(call.Job, args.View.Sort)
+	if err != nil {
+		return nil, err
+	}
 	if args.View.Search != "" {
+		found, err := searchOf(call, q, &args.View)
+		if cancelled := call.Context.Err(); cancelled != nil {
+			return nil, cancelled
+		}
 		// A faulty pattern is reported beside the search box, and leaves the table whole.
-		if found, err := searchOf(q, &args.View); err == nil {
-			rows = slices.DeleteFunc(rows, func(r query.Row) bool { return !found.Frames[r.Frame] })
+		if err == nil {
+			rows = slices.DeleteFunc(rows, func(r tables.Row) bool { return !found.Frames[r.Frame] })
 		}
 	}
 	if args.View.Ascending {
 		slices.Reverse(rows)
 	}
-	ids := make([]query.FrameID, len(rows))
+	ids := make([]frames.ID, len(rows))
 	for i, r := range rows {
 		ids[i] = r.Frame
 	}
 	attachSymbols(call, q, ids)
-	attachWeights(call, "self", rows, func(r *query.Row) query.Weight { return r.Self })
-	attachWeights(call, "total", rows, func(r *query.Row) query.Weight { return r.Total })
-	attachEach(call, "selfNoise", rows, func(r *query.Row) uint8 { return flag(q.WithinNoise(r.Self), 1) })
-	attachEach(call, "totalNoise", rows, func(r *query.Row) uint8 { return flag(q.WithinNoise(r.Total), 1) })
+	attachWeights(call, "self", rows, func(r *tables.Row) samples.Weight { return r.Self })
+	attachWeights(call, "total", rows, func(r *tables.Row) samples.Weight { return r.Total })
+	attachEach(call, "selfNoise", rows, func(r *tables.Row) uint8 { return flag(q.WithinNoise(r.Self), 1) })
+	attachEach(call, "totalNoise", rows, func(r *tables.Row) uint8 { return flag(q.WithinNoise(r.Total), 1) })
 	return nil, nil
 }
 
 // top answers window.trueflame.top. In a comparison its figures are changes, as in pprof.
-func top(_ *Call, q *query.Query, args limitArgs) (any, error) {
+func top(call *Call, q *query.Query, args limitArgs) (any, error) {
 	type row struct {
 		Name  string `json:"name"`
 		Self  int64  `json:"self"`
 		Total int64  `json:"total"`
 	}
+	functions, err := q.Top(call.Job, views.BySelf)
+	if err != nil {
+		return nil, err
+	}
 	rows := []row{}
-	for _, r := range q.Top(query.BySelf) {
+	for _, r := range functions {
 		if len(rows) >= args.Limit {
 			break
 		}
@@ -89,13 +86,13 @@ func top(_ *Call, q *query.Query, args limitArgs) (any, error) {
 
 // weighedFrame is a frame with the weight of one box, or of all of them.
 type weighedFrame struct {
-	query.Frame
-	query.Heat
+	frames.Frame
+	tables.Heat
 	Noise bool `json:"noise"`
 }
 
-func weighed(q *query.Query, r query.Row) weighedFrame {
-	return weighedFrame{q.Frame(r.Frame), query.Heat{Self: r.Self, Total: r.Total}, q.WithinNoise(r.Total)}
+func weighed(q *query.Query, r tables.Row) weighedFrame {
+	return weighedFrame{q.Frame(r.Frame), tables.Heat{Self: r.Self, Total: r.Total}, q.WithinNoise(r.Total)}
 }
 
 type stackEntry struct {
@@ -110,39 +107,65 @@ type stackEntry struct {
 type details struct {
 	// Frame is absent if nothing in the view has the selected name.
 	Frame *weighedFrame `json:"frame,omitempty"`
-	ID    query.FrameID `json:"id"`
+	ID    frames.ID     `json:"id"`
 	// Stack starts at the selected box and runs towards the root. With no selection it is the hottest path.
 	Stack []stackEntry `json:"stack"`
 }
 
 func detail(call *Call, q *query.Query, args viewArgs) (any, error) {
-	view, result := &args.View, details{Stack: []stackEntry{}}
-	var path []query.Box
-	if id, ok := q.Lookup(view.Selected); ok {
-		if err := sum(call, q); err != nil {
+	result := details{Stack: []stackEntry{}}
+	if id, ok := q.Lookup(args.View.Selected); ok {
+		row, err := q.Row(call.Job, id)
+		if err != nil {
 			return nil, err
 		}
-		frame := weighed(q, q.Row(id))
-		result.Frame, result.ID = &frame, id
-		if view.Box != nil {
-			// The position is stale if the graph has changed under it.
-			if path = q.Tree(view.Layout()).Path(*view.Box); len(path) == 0 || path[len(path)-1].Frame != id {
-				path = nil
-			}
-		}
-	} else if view.Selected == "" {
-		path = q.Tree(view.Layout()).Hottest(stackLimit)
+		frame := weighed(q, row)
+		result.Frame = &frame
+		result.ID = id
+	}
+	path, err := detailPath(call, q, &args.View)
+	if err != nil {
+		return nil, err
 	}
 	for i := len(path) - 1; i > 0 && len(result.Stack) < stackLimit; i-- {
 		b := &path[i]
-		frame := weighed(q, query.Row{Frame: b.Frame, Self: b.Self, Total: b.Total})
+		frame := weighed(q, tables.Row{Frame: b.Frame, Self: b.Self, Total: b.Total})
 		result.Stack = append(result.Stack, stackEntry{frame, b.X, b.Width, b.Depth, b.Inlined, b.Suspect})
 	}
 	return result, nil
 }
 
-func graph(_ *Call, q *query.Query, args limitArgs) (any, error) {
-	g := q.Graph(min(args.Limit, graphNodeLimit), args.View.Selected)
+// detailPath returns the boxes from the root down to the selected one or, with no selection, the hottest path.
+func detailPath(call *Call, q *query.Query, view *views.View) ([]trees.Box, error) {
+	id, selected := q.Lookup(view.Selected)
+	hasBox := selected && view.Box != nil
+	wantsHottest := !selected && view.Selected == ""
+	if !hasBox && !wantsHottest {
+		return nil, nil
+	}
+	tree, err := q.Tree(call.Job, view.Layout())
+	if err != nil {
+		return nil, err
+	}
+	if wantsHottest {
+		return tree.Hottest(call.Job, stackLimit)
+	}
+	path, err := tree.Path(call.Job, *view.Box)
+	if err != nil {
+		return nil, err
+	}
+	// The position is stale if the graph has changed under it.
+	if len(path) == 0 || path[len(path)-1].Frame != id {
+		return nil, nil
+	}
+	return path, nil
+}
+
+func graph(call *Call, q *query.Query, args limitArgs) (any, error) {
+	g, err := q.Graph(call.Job, min(args.Limit, graphNodeLimit), args.View.Selected)
+	if err != nil {
+		return nil, err
+	}
 	nodes := make([]weighedFrame, len(g.Nodes))
 	for i, r := range g.Nodes {
 		nodes[i] = weighed(q, r)

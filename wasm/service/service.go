@@ -16,6 +16,7 @@ import (
 
 	"trueflame/core"
 	"trueflame/core/query"
+	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
 
@@ -101,9 +102,9 @@ func Handle[A any](s *Service, op string, run func(*Call, A) (any, error)) {
 }
 
 // handleQuery serves op from the query of the view that the arguments carry.
-func handleQuery[A interface{ view() query.View }](s *Service, op string, run func(*Call, *query.Query, A) (any, error)) {
+func handleQuery[A interface{ view() views.View }](s *Service, op string, run func(*Call, *query.Query, A) (any, error)) {
 	register(s, op, &s.questionLane, func(call *Call, args A) (result any, err error) {
-		err = s.withQuery(args.view(), func(q *query.Query) error {
+		err = s.withQuery(call.Job, args.view(), func(q *query.Query) error {
 			result, err = run(call, q, args)
 			return err
 		})
@@ -112,15 +113,17 @@ func handleQuery[A interface{ view() query.View }](s *Service, op string, run fu
 }
 
 type viewArgs struct {
-	View query.View `json:"view"`
+	View views.View `json:"view"`
 }
 
-func (a viewArgs) view() query.View { return a.View }
+func (a viewArgs) view() views.View { return a.View }
 
-func (s *Service) withQuery(view query.View, use func(*query.Query) error) error {
+// withQuery holds queryLock while the job yields to the page. That cannot deadlock: the page's calls,
+// Receive and Cancel, take only queueLock, and a query waits for nothing that the other lane holds.
+func (s *Service) withQuery(job *platform.Job, view views.View, use func(*query.Query) error) error {
 	s.queryLock.Lock()
 	defer s.queryLock.Unlock()
-	q, err := s.engine.Query(s.sources, view)
+	q, err := s.engine.Query(job, s.sources, view)
 	if err != nil {
 		return err
 	}

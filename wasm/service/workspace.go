@@ -5,6 +5,8 @@ import (
 
 	"trueflame/core"
 	"trueflame/core/query"
+	"trueflame/core/query/filters"
+	"trueflame/core/query/units"
 	"trueflame/core/report"
 )
 
@@ -79,7 +81,7 @@ func (s *Service) sync(call *Call) (synced, error) {
 	result := synced{Report: r, FindingKeys: make([]string, len(r.Findings))}
 	for i := range r.Findings {
 		if len(r.Findings[i].Samples) > 0 {
-			result.FindingKeys[i] = query.FindingKey(&r.Findings[i])
+			result.FindingKeys[i] = filters.FindingKey(&r.Findings[i])
 		}
 	}
 	s.queryLock.Lock()
@@ -138,17 +140,17 @@ func factsOf(source query.Source, base bool) profileFacts {
 		Samples: p.Samples.Len(), Locations: p.Locations.Len(), Comments: append([]string{}, p.Comments...), Mappings: []mappingFact{},
 	}
 	if p.DurationNanos != 0 {
-		f.Duration = query.Format(p.DurationNanos, "nanoseconds")
+		f.Duration = units.Format(p.DurationNanos, "nanoseconds")
 	}
 	if p.Period != 0 {
-		f.Period = query.Format(p.Period, p.PeriodType.Unit) + " " + p.PeriodType.Type
+		f.Period = units.Format(p.Period, p.PeriodType.Unit) + " " + p.PeriodType.Type
 	}
 	for i, t := range p.SampleTypes {
 		var total int64
 		for _, v := range p.Samples.Values[i] {
 			total += v
 		}
-		f.Totals = append(f.Totals, totalFact{t.Type, query.Format(total, t.Unit)})
+		f.Totals = append(f.Totals, totalFact{t.Type, units.Format(total, t.Unit)})
 	}
 	for _, m := range p.Mappings {
 		f.Mappings = append(f.Mappings, mappingFact{fmt.Sprintf("%#x–%#x", m.Start, m.Limit), fmt.Sprintf("%#x", m.Offset), m.Path, m.BuildID})

@@ -1,0 +1,93 @@
+package query
+
+import (
+	"reflect"
+
+	"trueflame/core/query/compare"
+	"trueflame/core/query/filters"
+	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
+	"trueflame/core/query/tables"
+	"trueflame/core/query/trees"
+	"trueflame/core/query/views"
+	"trueflame/core/table"
+	"trueflame/internal/platform"
+)
+
+// Engine makes queries, and keeps what the next one can reuse. The zero value is ready.
+type Engine struct {
+	// index and trees serve all queries of the same profiles.
+	index *frames.Index
+	trees *trees.Cache
+	// last is nil after a query that failed or was cancelled.
+	last *Query
+}
+
+// New makes a single query.
+func New(job *platform.Job, open []Source, view views.View) (*Query, error) {
+	return new(Engine).Query(job, open, view)
+}
+
+// Query applies a view to the open profiles. It returns the previous query if no figure can differ.
+func (e *Engine) Query(job *platform.Job, open []Source, view views.View) (*Query, error) {
+	if err := view.Validate(); err != nil {
+		return nil, err
+	}
+	q := &Query{view: view.Figures()}
+	if err := q.chooseSources(open); err != nil {
+		return nil, err
+	}
+	if e.last != nil && e.last.sameFigures(q) {
+		return e.last, nil
+	}
+	if err := q.chooseType(); err != nil {
+		return nil, err
+	}
+	e.last = nil // so that its memory can serve the new one
+	if err := e.indexSources(job, q.sources); err != nil {
+		return nil, err
+	}
+	q.trees = e.trees
+	if err := q.narrow(job, e.index); err != nil {
+		return nil, err
+	}
+	e.last = q
+	return q, nil
+}
+
+// indexSources starts afresh if the profiles are not those of the previous query.
+func (e *Engine) indexSources(job *platform.Job, sources []Source) error {
+	profiles := make([]*table.Profile, len(sources))
+	for i, source := range sources {
+		profiles[i] = source.Profile
+	}
+	if e.index != nil && e.index.Covers(profiles) {
+		return nil
+	}
+	*e = Engine{trees: new(trees.Cache)}
+	var err error
+	e.index, err = frames.NewIndex(job, profiles)
+	return err
+}
+
+func (q *Query) sameFigures(other *Query) bool {
+	return reflect.DeepEqual(q.view, other.view) && SameSources(q.sources, other.sources)
+}
+
+// narrow applies the filters, and sets up all that depends on their outcome.
+func (q *Query) narrow(job *platform.Job, index *frames.Index) error {
+	inputs := q.inputs()
+	result, err := filters.Apply(job, index, inputs, &q.view)
+	if err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		q.Heap = q.Heap || samples.IsHeap(input.Profile)
+	}
+	q.set = &result.Set
+	q.comparison = compare.New(inputs[:q.shown], inputs[q.shown:], result.Whole, q.view.Normalize)
+	q.Total = q.comparison.Scaled(result.Total)
+	q.Whole = q.comparison.Scaled(result.Whole)
+	q.Tables = tables.New(q.set, q.comparison)
+	return nil
+}

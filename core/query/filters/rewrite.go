@@ -1,0 +1,64 @@
+package filters
+
+import (
+	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
+)
+
+// rewriter removes frames from stacks. A nil slice means that its step is off.
+type rewriter struct {
+	// These are indexed by site.
+	allocators, hidden []bool
+	showFrom           [][]bool
+	frameOf            []frames.ID
+	// depthOf is by frame, and says where withoutCycles last placed it. It is not
+	// cleared between stacks, so an entry counts only if the frame is really at that depth.
+	depthOf []uint32
+}
+
+func (w *rewriter) collapsesRecursion() bool { return w.depthOf != nil }
+
+// rewrite works in place on a root-first stack.
+func (w *rewriter) rewrite(sites []frames.Site) []frames.Site {
+	if w.allocators != nil {
+		sites = withoutAllocator(sites, w.allocators)
+	}
+	for _, marked := range w.showFrom {
+		sites = sites[max(0, samples.FirstMarked(sites, marked)):]
+	}
+	if w.hidden != nil {
+		sites = samples.Without(sites, w.hidden)
+	}
+	if w.collapsesRecursion() {
+		sites = w.withoutCycles(sites)
+	}
+	return sites
+}
+
+// withoutAllocator trims the leaf end only, so a user's function is never cut.
+// A stack that lies wholly in the runtime stays whole.
+func withoutAllocator(sites []frames.Site, allocators []bool) []frames.Site {
+	for end := len(sites); end > 0; end-- {
+		if !allocators[sites[end-1].Bare()] {
+			return sites[:end]
+		}
+	}
+	return sites
+}
+
+// withoutCycles goes back to a frame's earlier place whenever it comes again: "main r s r s c" becomes "main r s c".
+func (w *rewriter) withoutCycles(sites []frames.Site) []frames.Site {
+	frameOf, depthOf := w.frameOf, w.depthOf
+	kept := uint32(0)
+	for _, site := range sites {
+		frame := frameOf[site.Bare()]
+		earlier := depthOf[frame]
+		if earlier < kept && frameOf[sites[earlier].Bare()] == frame {
+			kept = earlier
+		}
+		sites[kept] = site
+		depthOf[frame] = kept
+		kept++
+	}
+	return sites[:kept]
+}

@@ -1,0 +1,33 @@
+package frames
+
+import (
+	"testing"
+)
+
+func TestShortNames(t *testing.T) {
+	for _, c := range []struct{ name, file, pkg, short, shortest string }{
+		{"net/http.(*conn).serve", "server.go", "net/http", "http.(*conn).serve", "(*conn).serve"},
+		{"main.main.func1", "", "main", "main.main.func1", "main.func1"},
+		{"slices.Sort[go.shape.[]a/b.T]", "sort.go", "slices", "slices.Sort[…]", "Sort[…]"},
+		{"a.io/p.(*T[go.shape.struct { x int }]).M", "t.go", "a.io/p", "p.(*T[…]).M", "(*T[…]).M"},
+		{"compute.cold", "", "", "compute.cold", "compute.cold"},
+		{"Parser.parse", "file:///app/parse.js", "parse.js", "Parser.parse", "Parser.parse"},
+		{"void app::Pool<int, std::less<int> >::run(int) const", "", "app", "app::Pool::run", "Pool::run"},
+		{"app::(anonymous namespace)::spin(unsigned long)", "", "app", "app::spin", "spin"},
+		{"app::Less::operator()(int, int)", "", "app", "app::Less::operator()", "Less::operator()"},
+		{"bool app::Less::operator()<app::T<int> >(int) const", "", "app", "app::Less::operator()", "Less::operator()"},
+		{"std::operator<<(std::ostream&)", "", "std", "std::operator<<", "operator<<"},
+		{"operator new(unsigned long)", "", "", "operator new", "operator new"},
+		{"<app::Tree<T> as core::ops::Drop>::drop", "", "app", "app::Tree::drop", "Tree::drop"},
+		{"(garbage collector)", "", "", "(garbage collector)", "(garbage collector)"},
+		{"handle (app/views.py:12)", "", "", "handle (app/views.py:12)", "handle (app/views.py:12)"},
+		{"<img src=x>", "", "", "<img src=x>", "<img src=x>"},
+		{"<module>", "", "", "<module>", "<module>"},
+		{"Foo.<init>", "", "Foo", "Foo.<init>", "<init>"},
+	} {
+		f := Function{Name: c.name, File: c.file}
+		if short, shortest := f.shortNames(); f.Package() != c.pkg || short != c.short || shortest != c.shortest {
+			t.Errorf("%s: got %q, %q, %q", c.name, f.Package(), short, shortest)
+		}
+	}
+}

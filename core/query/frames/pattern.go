@@ -1,0 +1,85 @@
+package frames
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"trueflame/core/query/views"
+	"trueflame/internal/platform"
+)
+
+// Pattern is the compiled pattern of a filter or a search.
+type Pattern struct {
+	test func(string) bool
+	// ignoresCase is set where test must be given lower case.
+	ignoresCase bool
+}
+
+// Compile prepares a pattern for one way of matching.
+func Compile(text string, match views.Match) (Pattern, error) {
+	switch match {
+	case views.Exact:
+		return Pattern{test: func(s string) bool { return s == text }}, nil
+	case views.Text:
+		contains := func(s string) bool { return strings.Contains(s, text) }
+		return Pattern{test: contains, ignoresCase: text == strings.ToLower(text)}, nil
+	case views.Regexp:
+		re, err := regexp.Compile(text)
+		if err != nil {
+			return Pattern{}, err
+		}
+		return Pattern{test: re.MatchString}, nil
+	default:
+		return Pattern{}, fmt.Errorf("unknown way to match: %q", match)
+	}
+}
+
+// Matches tests one string.
+func (p Pattern) Matches(s string) bool {
+	if p.ignoresCase {
+		s = strings.ToLower(s)
+	}
+	return p.test(s)
+}
+
+// SitesMatching marks the sites that a filter's pattern names.
+func (x *Index) SitesMatching(job *platform.Job, filter views.Filter) ([]bool, error) {
+	if filter.Match == views.Exact {
+		grouping, err := x.GroupBy(job, filter.By)
+		if err != nil {
+			return nil, err
+		}
+		return grouping.SitesOf(filter.Pattern), nil
+	}
+	pattern, err := Compile(filter.Pattern, filter.Match)
+	if err != nil {
+		return nil, err
+	}
+	// Many functions share a file, so each file is tested once. A missing file matches nothing.
+	fileMatches := map[string]bool{"": false}
+	return x.sitesWhereID(job, func(id int) bool {
+		function := &x.functions[id]
+		name := function.Name
+		if pattern.ignoresCase {
+			name = x.lowerName(id)
+		}
+		if pattern.test(name) {
+			return true
+		}
+		matches, known := fileMatches[function.File]
+		if !known {
+			matches = pattern.Matches(function.File)
+			fileMatches[function.File] = matches
+		}
+		return matches
+	})
+}
+
+// lowerName remembers its answers, since a search runs again at every keystroke.
+func (x *Index) lowerName(id int) string {
+	for next := len(x.lowerNames); next <= id; next++ {
+		x.lowerNames = append(x.lowerNames, strings.ToLower(x.functions[next].Name))
+	}
+	return x.lowerNames[id]
+}

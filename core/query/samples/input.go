@@ -1,0 +1,36 @@
+package samples
+
+import (
+	"slices"
+	"strings"
+
+	"trueflame/core/report"
+	"trueflame/core/table"
+)
+
+// Input is one profile as it enters a query.
+type Input struct {
+	Profile *table.Profile
+	// Column is the index of the sample type in use among the profile's own.
+	Column int
+	// Base is set for the profiles that the others are compared with.
+	Base bool
+	// Findings are those that concern this profile's stacks.
+	Findings []report.Finding
+}
+
+// Values returns each sample's value in the sample type in use.
+func (in *Input) Values() []int64 { return in.Profile.Samples.Values[in.Column] }
+
+// LabelSets returns a number above every label set's ID. Without labels there is still the empty set.
+func (in *Input) LabelSets() int { return max(1, len(in.Profile.LabelSets.End)) }
+
+// IsHeap tells whether a profile measures memory.
+func IsHeap(p *table.Profile) bool {
+	if p.PeriodType.Type == "space" {
+		return true
+	}
+	return slices.ContainsFunc(p.SampleTypes, func(t table.ValueType) bool {
+		return t.Type == "space" || strings.HasPrefix(t.Type, "alloc_") || strings.HasPrefix(t.Type, "inuse_")
+	})
+}

@@ -1,0 +1,111 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"trueflame/core/query/samples"
+	"trueflame/core/report"
+	"trueflame/core/table"
+)
+
+// Source is an open profile.
+type Source struct {
+	// ID is what View.Profiles and View.Base refer to.
+	ID int
+	// Name is used in messages.
+	Name    string
+	Profile *table.Profile
+	// Findings may be those of a whole report: only the ones whose Profile is ID count.
+	// Without them no frame is suspect and there is no [truncated] root.
+	Findings []report.Finding
+}
+
+// stackFindings returns the findings that concern the source's stacks.
+func (s *Source) stackFindings() []report.Finding {
+	return slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.Profile != s.ID || len(f.Samples) == 0 })
+}
+
+// SameSources tells whether two lists of sources give the same answer to every query.
+func SameSources(a, b []Source) bool { return slices.EqualFunc(a, b, sameSource) }
+
+func sameSource(a, b Source) bool {
+	return a.ID == b.ID && a.Profile == b.Profile && slices.EqualFunc(a.stackFindings(), b.stackFindings(), sameFinding)
+}
+
+// sameFinding compares two findings that have samples.
+func sameFinding(a, b report.Finding) bool {
+	if a.Kind != b.Kind || !slices.Equal(a.Suspects, b.Suspects) || len(a.Samples) != len(b.Samples) {
+		return false
+	}
+	sameSlice := &a.Samples[0] == &b.Samples[0] // the usual case, which spares reading them
+	return sameSlice || slices.Equal(a.Samples, b.Samples)
+}
+
+func (q *Query) chooseSources(open []Source) error {
+	ids := make([]int, len(open))
+	for i, source := range open {
+		ids[i] = source.ID
+	}
+	shown, base, err := q.view.Sides(ids)
+	if err != nil {
+		return err
+	}
+	q.shown = len(shown)
+	q.Comparing = len(base) > 0
+	for _, id := range slices.Concat(shown, base) {
+		source := open[slices.Index(ids, id)]
+		source.Findings = source.stackFindings()
+		q.sources = append(q.sources, source)
+	}
+	return nil
+}
+
+// chooseType sets Types and Type. If the view names no type, it takes the
+// first source's default, or else the last type that all sources share.
+func (q *Query) chooseType() error {
+	first := q.sources[0]
+	q.Types = slices.Clone(first.Profile.SampleTypes)
+	for _, other := range q.sources[1:] {
+		q.Types = slices.DeleteFunc(q.Types, func(t table.ValueType) bool { return !slices.Contains(other.Profile.SampleTypes, t) })
+		if len(q.Types) == 0 {
+			return fmt.Errorf("%s and %s measure different things, so they cannot be compared or merged: the first has %s; the second has %s",
+				first.Name, other.Name, describeTypes(first.Profile.SampleTypes), describeTypes(other.Profile.SampleTypes))
+		}
+	}
+	name := q.view.SampleType
+	if name == "" {
+		q.Type = first.Profile.SampleTypes[first.Profile.DefaultType]
+		if !slices.Contains(q.Types, q.Type) {
+			q.Type = q.Types[len(q.Types)-1]
+		}
+		return nil
+	}
+	chosen := slices.IndexFunc(q.Types, func(t table.ValueType) bool { return t.Type == name })
+	if chosen < 0 {
+		return fmt.Errorf("there is no sample type %q; choose from %s", name, describeTypes(q.Types))
+	}
+	q.Type = q.Types[chosen]
+	return nil
+}
+
+func describeTypes(types []table.ValueType) string {
+	words := make([]string, len(types))
+	for i, t := range types {
+		words[i] = t.Type + " (" + t.Unit + ")"
+	}
+	return strings.Join(words, ", ")
+}
+
+// inputs returns the sources as the packages below take them.
+func (q *Query) inputs() []samples.Input {
+	inputs := make([]samples.Input, len(q.sources))
+	for i, source := range q.sources {
+		inputs[i] = samples.Input{
+			Profile: source.Profile, Column: slices.Index(source.Profile.SampleTypes, q.Type),
+			Base: i >= q.shown, Findings: source.Findings,
+		}
+	}
+	return inputs
+}

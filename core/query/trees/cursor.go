@@ -1,0 +1,186 @@
+package trees
+
+import (
+	"math"
+	"slices"
+
+	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
+)
+
+// cursor is one row's place in its stack and in the tree. It moves by whole
+// entries of the stack's column. A recorded entry is a location, which can hold
+// several inlined frames, so a cursor passes through their nodes even if they are closed.
+type cursor struct {
+	// position is the index of the next entry in the column, and remaining counts the entries left.
+	position, remaining uint32
+	at                  nodeID
+	// next lists the other cursors that wait at the same node.
+	next cursorList
+}
+
+// cursorList is a linked list of cursors: the index of the first, plus 1.
+type cursorList uint32
+
+const noCursors cursorList = 0
+
+func listFrom(first uint32) cursorList { return cursorList(first + 1) }
+
+func (l cursorList) first() uint32 { return uint32(l) - 1 }
+
+// rewind puts the cursor before the entry that belongs just under the tree's root.
+func (c *cursor) rewind(row *samples.Row, inverted bool) {
+	c.position = row.From
+	c.remaining = row.To - row.From
+	// Recorded stacks start with the leaf, and rewritten ones with the root.
+	readsBackwards := inverted == row.Rewritten
+	if readsBackwards {
+		c.position = row.To - 1
+	}
+}
+
+// gate is the part of a node that every passing sample reads, kept apart so that all gates fit in the cache.
+type gate struct {
+	// An open gate remembers that the stack entry with key[i] leads to the node to[i]. A free key is 0.
+	key [4]uint32
+	to  [4]nodeID
+	// A closed gate has a list of count waiting cursors.
+	waiting cursorList
+	count   uint32
+}
+
+// opened is the count of an open gate.
+const opened = math.MaxUint32
+
+// An entry's key is its value plus the offset of its column. So no key is 0, and no location has the key of a site.
+const (
+	recordedOffset  = 1
+	rewrittenOffset = 1 << 30
+)
+
+// send moves a cursor down until its stack ends or it meets a closed node.
+// It returns the rest of the list that the cursor was in.
+func (t *Tree) send(i uint32) cursorList {
+	row, c := &t.set.Rows[i], &t.cursors[i]
+	rest := c.next
+	for {
+		if row.Rewritten {
+			passGates(c, t.gates, t.set.Rewritten, -t.recordedStride(), rewrittenOffset)
+		} else {
+			passGates(c, t.gates, t.set.Recorded, t.recordedStride(), recordedOffset)
+		}
+		if c.remaining == 0 {
+			return rest
+		}
+		g := &t.gates[c.at]
+		if g.count != opened {
+			c.next = g.waiting
+			g.waiting = listFrom(i)
+			g.count++
+			return rest
+		}
+		t.step(row, c)
+	}
+}
+
+// recordedStride is 1 or, in wrapping arithmetic, -1: what takes an index into a
+// leaf-first list one row down the tree. Rewritten stacks run the other way.
+func (t *Tree) recordedStride() uint32 {
+	if t.layout.Inverted {
+		return 1
+	}
+	return math.MaxUint32
+}
+
+// passGates moves a cursor for as long as the gates remember where its entries lead.
+// It is the hot loop, and stays a function of its own because V8 optimises wasm only between calls.
+//
+//go:noinline
+func passGates[Entry ~uint32](c *cursor, gates []gate, column []Entry, stride, offset uint32) {
+	at, position, remaining := c.at, c.position, c.remaining
+walk:
+	for ; remaining > 0; remaining-- {
+		g := &gates[at]
+		switch uint32(column[position]) + offset {
+		case g.key[0]:
+			at = g.to[0]
+		case g.key[1]:
+			at = g.to[1]
+		case g.key[2]:
+			at = g.to[2]
+		case g.key[3]:
+			at = g.to[3]
+		default:
+			break walk
+		}
+		position += stride
+	}
+	c.at, c.position, c.remaining = at, position, remaining
+}
+
+// step takes an entry that the gate does not know, a frame at a time, and has the gate remember it.
+func (t *Tree) step(row *samples.Row, c *cursor) {
+	set, stride := t.set, t.recordedStride()
+	from := c.at
+	c.remaining--
+	if row.Rewritten {
+		site := set.Rewritten[c.position]
+		c.position -= stride
+		inlined := set.Frames.Index.Inlined[site.Bare()]
+		c.at = t.child(from, site.Bare(), !inlined)
+		if site&frames.SuspectBit != 0 {
+			t.nodes[c.at].suspect += samples.Abs(row.Weight)
+			return // the gate must not remember it, or later samples would pass without being counted
+		}
+		t.gates[from].remember(uint32(site)+rewrittenOffset, c.at)
+		return
+	}
+
+	location := set.Recorded[c.position]
+	c.position += stride
+	innermost, outermost := set.FirstSite[location], set.FirstSite[location+1]-1
+	site := outermost
+	if t.layout.Inverted {
+		site = innermost
+	}
+	for range outermost - innermost + 1 {
+		if set.Hidden == nil || !set.Hidden[site] {
+			c.at = t.child(c.at, site, site == outermost)
+		}
+		site += frames.Site(stride)
+	}
+	t.gates[from].remember(uint32(location)+recordedOffset, c.at)
+}
+
+// remember takes the first free key. The first entries to come are likely the commonest, so only the last is ever replaced.
+func (g *gate) remember(key uint32, to nodeID) {
+	i := 0
+	for i < len(g.key)-1 && g.key[i] != 0 {
+		i++
+	}
+	g.key[i] = key
+	g.to[i] = to
+}
+
+// child returns the node under a parent for a site's frame, making it if need be.
+func (t *Tree) child(parent nodeID, site frames.Site, called bool) nodeID {
+	frame := t.set.Frames.Of[site]
+	slot := t.edges.slot(parent, frame)
+	if !slot.free() {
+		if called && !slot.called {
+			slot.called = true
+			t.nodes[slot.child].called = true
+		}
+		return slot.child
+	}
+	if len(t.nodes) == cap(t.nodes) { // double them; append alone grows by a quarter
+		t.nodes = slices.Grow(t.nodes, len(t.nodes))
+		t.gates = slices.Grow(t.gates, len(t.gates))
+	}
+	id := nodeID(len(t.nodes))
+	t.nodes = append(t.nodes, node{frame: frame, parent: parent, nextSibling: t.nodes[parent].firstChild, called: called})
+	t.gates = append(t.gates, gate{})
+	t.nodes[parent].firstChild = id
+	t.edges.add(slot, edge{parent: parent, child: id, frame: frame, called: called})
+	return id
+}

@@ -1,0 +1,103 @@
+// Package units shows amounts of time, memory and counts to people.
+package units
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Step is one unit in which amounts can be shown: Size raw units make one.
+type Step struct {
+	Size   float64 `json:"size"`
+	Suffix string  `json:"suffix"`
+}
+
+var (
+	timeSteps = []Step{{1, "ns"}, {1e3, "µs"}, {1e6, "ms"}, {1e9, "s"}, {60e9, "min"}, {3600e9, "h"}}
+	byteSteps = []Step{{1, "B"}, {1 << 10, "KiB"}, {1 << 20, "MiB"}, {1 << 30, "GiB"}, {1 << 40, "TiB"}, {1 << 50, "PiB"}}
+)
+
+// Steps returns the units for showing amounts of a raw unit, smallest first. Plain counts have none.
+func Steps(unit string) []Step {
+	switch strings.ToLower(unit) {
+	case "nanoseconds", "nanosecond", "ns":
+		return rebased(timeSteps, 0)
+	case "microseconds", "microsecond", "us", "µs":
+		return rebased(timeSteps, 1)
+	case "milliseconds", "millisecond", "ms":
+		return rebased(timeSteps, 2)
+	case "seconds", "second", "sec", "s":
+		return rebased(timeSteps, 3)
+	case "minutes", "minute", "min":
+		return rebased(timeSteps, 4)
+	case "hours", "hour":
+		return rebased(timeSteps, 5)
+	case "bytes", "byte", "b":
+		return rebased(byteSteps, 0)
+	case "kilobytes", "kilobyte", "kb":
+		return rebased(byteSteps, 1)
+	case "megabytes", "megabyte", "mb":
+		return rebased(byteSteps, 2)
+	default:
+		return []Step{}
+	}
+}
+
+// rebased returns the steps from first on, with their sizes counted in that first unit.
+func rebased(steps []Step, first int) []Step {
+	var out []Step
+	for _, s := range steps[first:] {
+		out = append(out, Step{s.Size / steps[first].Size, s.Suffix})
+	}
+	return out
+}
+
+// Format shows an amount to three figures in the largest unit that fits, such as
+// "1.25 s" or "512 KiB". Counts are exact, such as "12,345".
+func Format(value int64, unit string) string {
+	steps := Steps(unit)
+	if len(steps) == 0 || value == 0 {
+		return withCommas(value)
+	}
+	size := math.Abs(float64(value))
+	step := steps[0]
+	for _, s := range steps {
+		if size >= s.Size {
+			step = s
+		}
+	}
+	decimals := 0
+	switch inUnits := size / step.Size; {
+	case inUnits < 10:
+		decimals = 2
+	case inUnits < 100:
+		decimals = 1
+	}
+	rounded := math.Round(float64(value)/step.Size*math.Pow10(decimals)) / math.Pow10(decimals)
+	return strconv.FormatFloat(rounded, 'f', -1, 64) + " " + step.Suffix
+}
+
+func withCommas(value int64) string {
+	text := strconv.FormatInt(value, 10)
+	firstDigit := 0
+	if value < 0 {
+		firstDigit = 1
+	}
+	for i := len(text) - 3; i > firstDigit; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// Percent shows part as a share of whole, such as "41.3%" or "0.25%".
+func Percent(part, whole int64) string {
+	if part == 0 || whole == 0 {
+		return "0%"
+	}
+	percent := 100 * float64(part) / math.Abs(float64(whole))
+	if math.Abs(percent) < 1 {
+		return strconv.FormatFloat(percent, 'f', 2, 64) + "%"
+	}
+	return strconv.FormatFloat(percent, 'f', 1, 64) + "%"
+}
