@@ -123,6 +123,8 @@ func hostOf(p *namedProfile, id table.LocationID) (*host, error) {
 		return nil, fmt.Errorf("no binary has been accepted for %s. Add it to see the machine code", module)
 	case !b.Accepted:
 		return nil, fmt.Errorf("%s is not the binary that was profiled, so its code is not what ran", b.Program.Name)
+	case !b.Program.HasCode() && b.Program.Truncated:
+		return nil, fmt.Errorf("%s is truncated, so its code cannot be shown. Copy it again", b.Program.Name)
 	case !b.Program.HasCode():
 		return nil, fmt.Errorf("%s is a debug file and holds no code. Add the binary itself", b.Program.Name)
 	}

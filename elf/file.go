@@ -36,15 +36,19 @@ type File struct {
 	Relocatable bool
 	// DebugOnly is set for a file whose code was taken out. Its segments keep
 	// their addresses and memory sizes, but their offsets and file sizes mean nothing.
+	// It is also set for a truncated file of which too little is left to rule that out.
 	DebugOnly bool
-	// Truncated is set for a file that is shorter than its own headers say, as after
-	// a failed copy. Damage then gives both sizes.
+	// Size is how long the file is, and StatedSize how long its headers say it is at least.
+	Size, StatedSize uint64
+	// Truncated is set for a file that is shorter than that, as after a failed copy.
+	// Damage then gives both sizes.
 	Truncated bool
 	// Damage says what could not be read, or is nil.
 	Damage error
 
 	source  platform.File
 	headers *elf.File
+	hasCode bool
 	blocks  map[uint64][]byte
 	symbols *SymbolTable
 	// relative is nil until first needed.
@@ -54,7 +58,9 @@ type File struct {
 // Open reads a file's headers and notes.
 func Open(source platform.File) (*File, error) {
 	f := &File{source: source}
-	if err := f.readHeaders(); err != nil {
+	raw := readRawHeader(source)
+	f.noteTruncation(raw)
+	if err := f.readHeaders(raw); err != nil {
 		return nil, err
 	}
 	h := f.headers
@@ -71,16 +77,15 @@ func Open(source platform.File) (*File, error) {
 	}
 	f.readSegments()
 	f.readIdentity()
+	f.DebugOnly = f.isDebugOnly(raw)
+	codeIsCut := slices.ContainsFunc(f.Segments, func(s Segment) bool { return s.Executable && f.isCut(s) })
+	f.hasCode = !f.DebugOnly && !codeIsCut && f.TextStart() != noText
 	return f, nil
 }
 
 // readHeaders does without the section headers if they cannot be read.
 // They usually come last, so a truncated file loses them first.
-func (f *File) readHeaders() error {
-	raw := readRawHeader(f.source)
-	f.Damage = raw.truncation()
-	f.Truncated = f.Damage != nil
-
+func (f *File) readHeaders(raw *rawHeader) error {
 	var err error
 	f.headers, err = elf.NewFile(f.source)
 	if err == nil {
@@ -107,11 +112,18 @@ func (f *File) readSegments() {
 			Offset: p.Off, Addr: p.Vaddr, FileSize: min(p.Filesz, p.Memsz), MemSize: p.Memsz,
 			Executable: p.Flags&elf.PF_X != 0, Writable: p.Flags&elf.PF_W != 0,
 		}
-		if n := len(f.Segments); n == 0 || f.Segments[n-1].Addr <= s.Addr {
+		inOrder := len(f.Segments) == 0 || f.Segments[len(f.Segments)-1].Addr <= s.Addr
+		if inOrder {
 			f.Segments = append(f.Segments, s)
 		}
 	}
-	f.DebugOnly = slices.ContainsFunc(f.headers.Sections, func(s *elf.Section) bool {
+}
+
+func (f *File) isDebugOnly(raw *rawHeader) bool {
+	if f.Truncated && !f.HasSections() {
+		return len(f.Segments) > 0 && !f.provesToBeBinary(raw)
+	}
+	return slices.ContainsFunc(f.headers.Sections, func(s *elf.Section) bool {
 		return s.Name == ".text" && s.Type == elf.SHT_NOBITS
 	})
 }
@@ -124,7 +136,16 @@ func (f *File) Damaged(err error) {
 }
 
 // HasCode tells whether the file holds machine code that could have been mapped.
-func (f *File) HasCode() bool { return !f.DebugOnly && f.TextStart() != noText }
+// A truncated file has all of its code or counts as having none, so that
+// nothing that reads code can take a missing instruction for a wrong one.
+func (f *File) HasCode() bool { return f.hasCode }
+
+// SegmentsIntact tells whether the file holds all that the loader would map.
+func (f *File) SegmentsIntact() bool {
+	return !f.DebugOnly && !slices.ContainsFunc(f.Segments, f.isCut)
+}
+
+func (f *File) isCut(s Segment) bool { return f.Truncated && s.Offset+s.FileSize > f.Size }
 
 const noText = ^uint64(0)
 
@@ -157,10 +178,20 @@ func (f *File) SameSections(other *File) bool {
 		if s.Flags&elf.SHF_ALLOC == 0 || s.Size == 0 {
 			continue
 		}
-		if twin := other.headers.Section(s.Name); twin == nil || twin.Addr != s.Addr || twin.Size != s.Size {
+		twin := other.headers.Section(s.Name)
+		if twin == nil || twin.Addr != s.Addr || twin.Size != s.Size {
 			return false
 		}
 		compared++
 	}
 	return compared > 0
+}
+
+// SameCodeSegments tells whether two files give their code the same addresses.
+// It is weaker than SameSections, but needs no section headers.
+func (f *File) SameCodeSegments(other *File) bool {
+	code := func(file *File) []Segment {
+		return slices.DeleteFunc(slices.Clone(file.Segments), func(s Segment) bool { return !s.Executable })
+	}
+	return slices.EqualFunc(code(f), code(other), func(a, b Segment) bool { return a.Addr+a.MemSize == b.Addr+b.MemSize })
 }

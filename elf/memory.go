@@ -16,7 +16,7 @@ const (
 // Read returns up to n bytes at an address, fewer where the segment or the file
 // ends. The caller must not change them.
 func (f *File) Read(addr, n uint64) []byte {
-	if f.DebugOnly {
+	if f.DebugOnly || f.Truncated && !f.hasCode {
 		return nil
 	}
 	for i := range f.Segments {

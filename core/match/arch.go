@@ -1,7 +1,6 @@
 package match
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -81,16 +80,5 @@ func (t *trial) checkArchitecture() {
 		t.note(checkArch, report.Fails, "It is built for %s, but the profile is from %s: %s.", file.Arch, other, seen[other])
 	default:
 		t.note(checkArch, report.Silent, "It is built for %s. The profile does not name an architecture.", file.Arch)
-	}
-}
-
-func plural(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "s"):
-		return fmt.Sprintf("%d %ses", n, noun)
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
 	}
 }

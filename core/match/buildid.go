@@ -33,7 +33,8 @@ func hasID(b *program.Binary, recorded string) bool {
 		return false
 	}
 	decoded, _ := hex.DecodeString(recorded) // Parca wrote Go build IDs in hexadecimal
-	return sameGNU(recorded, b.BuildID) || b.GoBuildID != "" && (recorded == b.GoBuildID || CleanBuildID(string(decoded)) == b.GoBuildID)
+	sameGo := b.GoBuildID != "" && (recorded == b.GoBuildID || CleanBuildID(string(decoded)) == b.GoBuildID)
+	return sameGo || sameGNU(recorded, b.BuildID)
 }
 
 // constantID tells whether a Go binary's ID was set by hand, as Bazel's "redacted"
@@ -43,7 +44,8 @@ func constantID(b *program.Binary) bool {
 }
 
 func (t *trial) checkBuildID() {
-	recorded, file := CleanBuildID(t.module.BuildID), t.binary
+	file := t.binary
+	recorded := CleanBuildID(t.module.BuildID)
 	own := file.BuildID
 	if !isHex(recorded) {
 		own = file.GoBuildID
@@ -57,6 +59,8 @@ func (t *trial) checkBuildID() {
 		t.note(checkBuildID, report.Holds, "Both have the build ID %s.", recorded)
 	case recorded == "":
 		t.note(checkBuildID, report.Silent, "The profile records no build ID for this mapping.")
+	case own == "" && file.Truncated:
+		t.note(checkBuildID, report.Silent, "The profile records the build ID %s, but none is found in what is left of this truncated file.", recorded)
 	case own == "":
 		t.note(checkBuildID, report.Silent, "The profile records the build ID %s, but this file has none.", recorded)
 	default:

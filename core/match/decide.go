@@ -8,86 +8,73 @@ import (
 	"trueflame/internal/platform"
 )
 
-// fitting returns the trials that nothing contradicts, less those where a
-// stranger fits by chance: small libraries all have the same page-rounded layout.
-func fitting(trials []*trial) map[*trial]bool {
-	byBinary, fits := map[*program.Binary][]*trial{}, map[*trial]bool{}
-	for _, t := range trials {
-		byBinary[t.binary] = append(byBinary[t.binary], t)
-	}
-	for _, t := range trials {
-		fits[t] = t.failure() == nil && (t.verdict() == report.Verified || t.module.namedLike(t.binary.Name) || !stranger(t, byBinary[t.binary]))
-	}
-	return fits
-}
-
-// stranger tells whether a file that fits a module of another name has a better reason to be here.
-func stranger(t *trial, sameFile []*trial) bool {
-	if t.thin() && (len(t.module.Locations) == 0 || t.binary.Library != t.module.isLibrary() || t.module.Path == "" && !t.module.Main) {
-		return true
-	}
-	return slices.ContainsFunc(sameFile, func(other *trial) bool {
-		if other == t {
-			return false
-		}
-		if t.thin() && (other.claimsID || other.module.namedLike(t.binary.Name)) {
-			return true
-		}
-		return other.failure() == nil && len(other.module.Locations) > 0 && t.binary.Library == other.module.isLibrary() && compare(other, t) <= 0
-	})
-}
-
-// decision settles one module.
+// decision settles one module. It chooses the strongest file that fits, and then
+// judges each other file by whether it is of the same build as that one.
 type decision struct {
 	job    *platform.Job
 	module *Module
 	// trials are those of all modules, strongest first.
-	trials     []*trial
-	fits       map[*trial]bool
+	trials []*trial
+	fits   map[*trial]bool
+
+	// own are the trials of this module, strongest first.
+	own []*trial
+	// chosen is the trial whose file is used first, or nil.
+	chosen     *trial
 	judgements []*Judgement
 }
 
 func (d *decision) decide(binaries []*program.Binary, overridden func(*program.Binary) bool) error {
-	own := slices.DeleteFunc(slices.Clone(d.trials), func(t *trial) bool { return t.module != d.module })
-	chosen, err := d.choose(own, overridden)
+	for _, t := range d.trials {
+		if t.module == d.module {
+			d.own = append(d.own, t)
+		}
+	}
+	chosen, err := d.choose(overridden)
 	if err != nil {
 		return err
 	}
+	d.chosen = chosen
 	if chosen != nil {
 		d.judgements = append(d.judgements, &Judgement{
-			Module: d.module, Binary: chosen.binary, Verdict: chosen.verdict(), Evidence: chosen.evidence, Used: true, trial: chosen,
+			Module: d.module, Binary: chosen.binary, Verdict: chosen.verdict(), Evidence: chosen.evidence, Used: true,
 		})
 	}
-	for _, t := range own {
+	for _, t := range d.own {
 		if t == chosen {
 			continue
 		}
-		if err := d.judgeOther(t, chosen, own); err != nil {
+		if err := d.judgeOther(t); err != nil {
 			return err
 		}
 	}
 	for _, b := range binaries {
-		if b.Supplement() {
-			if err := d.judgeSupplement(b); err != nil {
-				return err
-			}
+		if !b.Supplement() {
+			continue
+		}
+		if err := d.judgeSupplement(b); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// choose returns the trial whose file is used first, or nil.
-func (d *decision) choose(own []*trial, overridden func(*program.Binary) bool) (*trial, error) {
-	for _, t := range own {
+// choose returns the strongest trial that fits, or else one that the user overrode, or nil.
+func (d *decision) choose(overridden func(*program.Binary) bool) (*trial, error) {
+	for _, t := range d.own {
 		if !d.fits[t] {
 			continue
 		}
-		if rejected, err := d.rejectedTwin(t, own); err != nil || rejected == nil {
-			return t, err
+		twin, err := d.rejectedTwin(t)
+		if err != nil {
+			return nil, err
+		}
+		if twin == nil {
+			return t, nil
 		}
 	}
-	for _, t := range own {
-		if overridden(t.binary) && t.failure() != nil && d.meant(t, nil) {
+	for _, t := range d.own {
+		if overridden(t.binary) && t.failed() && d.meant(t) {
 			return t, nil
 		}
 	}
@@ -96,59 +83,93 @@ func (d *decision) choose(own []*trial, overridden func(*program.Binary) bool) (
 
 // rejectedTwin returns the rejected binary that a debug file belongs to, or nil.
 // Having no code, the debug file would pass where its binary failed.
-func (d *decision) rejectedTwin(t *trial, own []*trial) (*trial, error) {
-	for _, other := range own {
-		if t.binary.DebugOnly && other.binary.HasCode() && other.failure() != nil {
-			if e, err := tie(d.job, other.binary, t.binary); err != nil || e.Outcome != report.Fails {
-				return other, err
-			}
+func (d *decision) rejectedTwin(t *trial) (*trial, error) {
+	if !t.binary.DebugOnly {
+		return nil, nil
+	}
+	for _, other := range d.own {
+		if !other.binary.HasCode() || !other.failed() {
+			continue
+		}
+		e, err := tie(d.job, other.binary, t.binary)
+		if err != nil {
+			return nil, err
+		}
+		// A truncated file may have lost just what sets the two apart.
+		if e.Outcome == report.Holds || e.Outcome == report.Silent && !t.binary.Truncated {
+			return other, nil
 		}
 	}
 	return nil, nil
 }
 
 // meant tells whether a contradicted file is a mismatch rather than unrelated.
-func (d *decision) meant(t, chosen *trial) bool {
-	if t.claimsID || d.module.namedLike(t.binary.Name) {
+func (d *decision) meant(t *trial) bool {
+	if t.claimsID || t.named() {
 		return true
 	}
-	hasHome := slices.ContainsFunc(d.trials, func(other *trial) bool { return other.binary == t.binary && other != t && d.fits[other] })
-	return t.meant() && !hasHome && (chosen == nil || chosen.failure() != nil)
+	fitsElsewhere := slices.ContainsFunc(d.trials, func(other *trial) bool {
+		return other.binary == t.binary && other != t && d.fits[other]
+	})
+	moduleHasFile := d.chosen != nil && !d.chosen.failed()
+	return t.meant() && !fitsElsewhere && !moduleHasFile
 }
 
 // judgeOther judges a file that is not the module's first choice.
-func (d *decision) judgeOther(t, chosen *trial, own []*trial) error {
-	j := &Judgement{Module: d.module, Binary: t.binary, Verdict: report.Mismatch, Evidence: slices.Clip(t.evidence), trial: t}
+func (d *decision) judgeOther(t *trial) error {
+	j := &Judgement{Module: d.module, Binary: t.binary, Verdict: report.Mismatch, Evidence: slices.Clip(t.evidence)}
+	mayJoinChosen := d.chosen != nil && (t.binary.DebugOnly || d.fits[t])
 	switch {
-	case chosen != nil && (t.binary.DebugOnly || d.fits[t]):
-		e, err := tie(d.job, chosen.binary, t.binary)
+	case mayJoinChosen:
+		e, err := tie(d.job, d.chosen.binary, t.binary)
 		if err != nil {
 			return err
 		}
+		eitherMayBeRight := e.Outcome == report.Fails && !t.failed() && d.chosen.verdict() != report.Verified
+		if eitherMayBeRight && t.binary.Truncated {
+			j.Verdict = report.Consistent // it gave way because it is truncated, which does not make it wrong
+			break
+		}
 		j.Evidence = append([]report.Evidence{e}, j.Evidence...)
 		t.againstChosen = j.Evidence
-		if e.Outcome == report.Holds || e.Outcome == report.Silent && t.failure() == nil {
-			j.Used, j.Verdict = true, chosen.verdict()
-			if e.Outcome == report.Silent && j.Verdict == report.Verified && t.verdict() != report.Verified {
-				j.Verdict = report.Consistent
-			}
+		j.Verdict, j.Used = d.verdictBesideChosen(t, e.Outcome)
+	case !t.failed():
+		twin, err := d.rejectedTwin(t)
+		if err != nil || twin == nil {
+			return err // it fits only by chance
 		}
-	case t.failure() == nil:
-		rejected, err := d.rejectedTwin(t, own)
-		if rejected == nil {
-			return err
+		relation := "the debug file of"
+		if t.binary.Truncated {
+			relation = "of the same build as"
 		}
-		e := evidence(checkLink, report.Fails, "It is the debug file of %s, which is not the binary that was profiled.", rejected.binary.Name)
+		e := evidence(checkLink, report.Fails, "It is %s %s, which is not the binary that was profiled.", relation, twin.binary.Name)
 		j.Evidence = append([]report.Evidence{e}, j.Evidence...)
 	}
-	if j.Used || d.meant(t, chosen) {
+	if j.Used || d.meant(t) {
 		d.judgements = append(d.judgements, j)
 	}
 	return nil
 }
 
+// verdictBesideChosen judges a file by the outcome of its tie to the chosen one.
+func (d *decision) verdictBesideChosen(t *trial, tied report.Outcome) (verdict report.Verdict, used bool) {
+	verdict = d.chosen.verdict()
+	chosenVouches := tied == report.Holds && !d.chosen.mayHideFaults()
+	switch {
+	case chosenVouches, tied == report.Holds && !t.failed():
+		return verdict, true
+	case tied == report.Fails, t.failed():
+		return report.Mismatch, false
+	case verdict == report.Verified:
+		return t.verdict(), true // without a proven tie, it is verified only on its own evidence
+	default:
+		return verdict, true
+	}
+}
+
+// judgeSupplement judges a dwz multifile or split DWARF by whether a file in use refers to it.
 func (d *decision) judgeSupplement(supplement *program.Binary) error {
-	var last *Judgement
+	var j *Judgement
 	for _, owner := range d.judgements {
 		if !owner.Used || owner.Binary.Supplement() {
 			continue
@@ -157,18 +178,27 @@ func (d *decision) judgeSupplement(supplement *program.Binary) error {
 		if err != nil {
 			return err
 		}
-		last = &Judgement{Module: d.module, Binary: supplement, Verdict: report.Mismatch, Evidence: []report.Evidence{e}}
-		if e.Outcome == report.Holds {
-			last.Used, last.Verdict = true, owner.Verdict
-			break
+		judged := &Judgement{Module: d.module, Binary: supplement, Verdict: report.Mismatch, Evidence: []report.Evidence{e}}
+		switch {
+		case e.Outcome == report.Holds:
+			judged.Verdict, judged.Used = owner.Verdict, true
+			d.judgements = append(d.judgements, judged)
+			return nil
+		case e.Outcome == report.Silent:
+			// To use it does no harm, since its units are only ever looked up by their IDs.
+			judged.Verdict, judged.Used = report.Consistent, true
+			j = judged
+		case j == nil || !j.Used:
+			j = judged
 		}
 	}
-	if last != nil && (last.Used || d.module.namedLike(supplement.Name)) {
-		d.judgements = append(d.judgements, last)
+	if j != nil && d.module.namedLike(supplement.Name) {
+		d.judgements = append(d.judgements, j)
 	}
 	return nil
 }
 
+// used returns the files in use, the chosen one first.
 func (d *decision) used() []*program.Binary {
 	var parts []*program.Binary
 	for _, j := range d.judgements {

@@ -8,32 +8,11 @@ import (
 	"trueflame/elf"
 )
 
-const smallPage = 4 << 10
-
-// span is a range of addresses.
-type span struct{ start, end uint64 }
-
-func (s span) rounded(page uint64) span {
-	return span{s.start &^ (page - 1), (s.end + page - 1) &^ (page - 1)}
-}
-
-func (s span) overlaps(other span) bool { return s.start < other.end && other.start < s.end }
-
-func (s span) String() string { return fmt.Sprintf("%#x-%#x", s.start, s.end) }
-
-// coveredBy tells whether the spans together leave no gap in s.
-func (s span) coveredBy(spans []span) bool {
-	for at := s.start; at < s.end; {
-		i := slices.IndexFunc(spans, func(other span) bool { return other.start <= at && at < other.end })
-		if i < 0 {
-			return false
-		}
-		at = spans[i].end
-	}
-	return true
-}
-
 // layout is one guess at how a file was loaded: which segment a mapping holds, and the page size.
+//
+// The loader maps whole pages. Take a segment of 0x345 bytes with p_offset 0x1100 and p_vaddr 0x2100,
+// and the mapping 0x7f002000-0x7f003000 from offset 0x1000. The bias is 0x7f000000, under which
+// the segment lies at 0x7f002100-0x7f002445. Rounded to pages of 4 KiB, that is just the mapping.
 type layout struct {
 	file    *elf.File
 	profile *table.Profile
@@ -41,6 +20,20 @@ type layout struct {
 	segment elf.Segment
 	bias    uint64
 	page    uint64
+}
+
+// bestLayout returns the first layout that has no fault, or else the likeliest with its fault.
+func bestLayout(file *elf.File, p *table.Profile, m *table.Mapping) (best layout, fault string) {
+	layouts := layoutsFor(file, p, m)
+	if len(layouts) == 0 {
+		return layout{bias: biasOf(m, firstExecutable(file))}, explainNoLayout(file, m)
+	}
+	for _, l := range layouts {
+		if l.fault() == "" {
+			return l, ""
+		}
+	}
+	return layouts[0], layouts[0].fault()
 }
 
 // layoutsFor returns the ways in which a mapping could hold one of a file's executable segments.
@@ -68,18 +61,26 @@ func layoutsFor(file *elf.File, p *table.Profile, m *table.Mapping) []layout {
 	return layouts
 }
 
-// biases solves: link address = runtime address - start + offset - p_offset + p_vaddr.
+// biasOf returns the bias under which a mapping holds a segment. Both are a range of the
+// same file, so the bias is where the mapping puts offset 0, less where the segment does.
+func biasOf(m *table.Mapping, s elf.Segment) uint64 {
+	return (m.Start - m.Offset) - (s.Addr - s.Offset)
+}
+
 func (l *layout) biases() []uint64 {
 	m, s := l.mapping, l.segment
 	if !l.file.DebugOnly {
-		return []uint64{m.Start - m.Offset + s.Offset - s.Addr}
+		return []uint64{biasOf(m, s)}
 	}
-	// The offsets are lost. The mapping starts at the segment's page, or else offsets run parallel to addresses.
-	return []uint64{m.Start&^(l.page-1) - s.Addr&^(l.page-1), m.Start - m.Offset - l.file.Segments[0].Addr&^(l.page-1)}
+	// A debug file has lost its offsets, so there are two guesses.
+	mappingStartsAtSegment := roundDown(m.Start, l.page) - roundDown(s.Addr, l.page)
+	offsetsFollowAddresses := m.Start - m.Offset - roundDown(l.file.Segments[0].Addr, l.page)
+	return []uint64{mappingStartsAtSegment, offsetsFollowAddresses}
 }
 
 func (l *layout) mapped() span { return span{l.mapping.Start, l.mapping.Limit}.rounded(smallPage) }
 
+// size returns how much of a segment is mapped from the file. In a debug file only a bound is known.
 func (l *layout) size(s elf.Segment) uint64 {
 	if l.file.DebugOnly {
 		return s.MemSize
@@ -102,34 +103,58 @@ func (l *layout) fault() string {
 
 // codeFault checks that the executable mappings and the segment cover each other.
 func (l *layout) codeFault() string {
-	want, got := l.pages(l.segment), l.mapped()
-	var neighbours []span // a mapping is split by mprotect, or by moving part of it to huge pages
-	for i := range l.profile.Mappings {
-		if m := &l.profile.Mappings[i]; m.Path == l.mapping.Path && !m.Unbounded() || isAnonymous(m.Path) && want.overlaps(span{m.Start, m.Limit}) && !m.Unbounded() {
-			neighbours = append(neighbours, span{m.Start, m.Limit}.rounded(smallPage))
-		}
-	}
-	// Tools merge neighbouring segments, and loaders first map the whole file like its first segment.
-	var starts, ends []uint64
-	for _, n := range neighbours {
-		starts, ends = append(starts, n.end), append(ends, n.start)
-	}
+	needed := l.pages(l.segment)
+	pieces := l.pieces(needed)
 	for _, s := range l.file.Segments {
-		pages := l.pages(s)
-		starts, ends = append(starts, pages.start), append(ends, pages.end, pages.start, span{end: s.Addr + s.MemSize + l.bias}.rounded(l.page).end)
 		if s.Addr > l.segment.Addr { // of two segments in one page, the later is mapped over the earlier
-			want.end = min(want.end, pages.start)
+			needed.end = min(needed.end, l.pages(s).start)
 		}
 	}
-	mapped := fmt.Sprintf("%#x (%v, from offset %#x)", got.end-got.start, got, l.mapping.Offset)
+	mapped := l.mapped()
+	described := fmt.Sprintf("%#x (%v, from offset %#x)%s", mapped.end-mapped.start, mapped, l.mapping.Offset, l.following())
 	switch {
-	case !want.coveredBy(neighbours):
-		return fmt.Sprintf("Its code is %#x bytes, but the process had mapped only %s%s.", l.size(l.segment), mapped, l.following())
-	case !slices.Contains(starts, got.start) || !slices.Contains(ends, got.end):
-		return fmt.Sprintf("Its code is only %#x bytes, but the process had mapped %s%s.", l.size(l.segment), mapped, l.following())
+	case !needed.coveredBy(pieces):
+		return fmt.Sprintf("Its code is %#x bytes, but the process had mapped only %s.", l.size(l.segment), described)
+	case !l.explainsBounds(pieces):
+		return fmt.Sprintf("Its code is only %#x bytes, but the process had mapped %s.", l.size(l.segment), described)
 	default:
 		return ""
 	}
+}
+
+// pieces returns the mappings that may together hold some code. One mapping is split
+// by mprotect, or by moving part of it to huge pages, which makes that part anonymous.
+func (l *layout) pieces(code span) []span {
+	var pieces []span
+	for i := range l.profile.Mappings {
+		m := &l.profile.Mappings[i]
+		piece := span{m.Start, m.Limit}
+		sameFile := m.Path == l.mapping.Path
+		movedToHugePages := isAnonymous(m.Path) && code.overlaps(piece)
+		if !m.Unbounded() && (sameFile || movedToHugePages) {
+			pieces = append(pieces, piece.rounded(smallPage))
+		}
+	}
+	return pieces
+}
+
+// explainsBounds tells whether the mapping starts and ends at the edge of some piece or segment.
+// It need not be the code segment: tools merge neighbouring mappings, and loaders
+// first map the whole file like its first segment.
+func (l *layout) explainsBounds(pieces []span) bool {
+	var starts, ends []uint64
+	for _, piece := range pieces {
+		starts = append(starts, piece.end)
+		ends = append(ends, piece.start)
+	}
+	for _, s := range l.file.Segments {
+		pages := l.pages(s)
+		endInMemory := roundUp(s.Addr+s.MemSize+l.bias, l.page)
+		starts = append(starts, pages.start)
+		ends = append(ends, pages.start, pages.end, endInMemory)
+	}
+	mapped := l.mapped()
+	return slices.Contains(starts, mapped.start) && slices.Contains(ends, mapped.end)
 }
 
 func isAnonymous(path string) bool {
@@ -149,7 +174,7 @@ func (l *layout) following() string {
 // explainNoLayout says why no executable segment can be in a mapping at all.
 func explainNoLayout(file *elf.File, m *table.Mapping) string {
 	s := firstExecutable(file)
-	if !file.Relocatable && m.Start-m.Offset != s.Addr-s.Offset {
+	if !file.Relocatable && biasOf(m, s) != 0 {
 		return fmt.Sprintf("Its code must be loaded at %#x, but the process had mapped code at %v.", s.Addr, span{m.Start, m.Limit})
 	}
 	return fmt.Sprintf("Its code is at offset %v in the file, but the process had mapped offset %v as code.",

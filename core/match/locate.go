@@ -14,7 +14,8 @@ func locate(raw *table.Profile) *table.Profile {
 	var strays []table.LocationID
 	for i, m := range raw.Locations.Mapping {
 		pc := raw.Locations.Address[i]
-		if pc != 0 && (m == table.NoMapping || !raw.Mappings[m].Contains(pc) || isCatchAll(&raw.Mappings[m])) {
+		isPlaced := m != table.NoMapping && raw.Mappings[m].Contains(pc) && !isCatchAll(&raw.Mappings[m])
+		if pc != 0 && !isPlaced {
 			strays = append(strays, table.LocationID(i))
 		}
 	}
@@ -22,7 +23,8 @@ func locate(raw *table.Profile) *table.Profile {
 		return raw
 	}
 	p := new(*raw)
-	p.Mappings, p.Locations.Mapping = slices.Clone(p.Mappings), slices.Clone(p.Locations.Mapping)
+	p.Mappings = slices.Clone(p.Mappings)
+	p.Locations.Mapping = slices.Clone(p.Locations.Mapping)
 	ranges := rangesOf(p)
 	p.Locations.TagBits = tagBits(p, ranges, strays)
 	for _, id := range strays {
@@ -31,25 +33,27 @@ func locate(raw *table.Profile) *table.Profile {
 			continue // the producer may have subtracted the load base
 		}
 		pc := p.Locations.PC(id)
-		found := ranges.find(pc)
-		// A fixed page is the same in every process, so the maps need not list it.
-		if page := arch.FixedPageAt(pc); page != nil && found == table.NoMapping {
-			found = mappingLike(p, table.Mapping{Start: page.Start, Limit: page.Limit, Path: page.Path})
-		}
-		if found == table.NoMapping && len(raw.Mappings) == 0 && pc != ^uint64(0) {
-			found = mappingLike(p, table.Mapping{})
-		}
-		if found != table.NoMapping {
+		found, page := ranges.find(pc), arch.FixedPageAt(pc)
+		switch {
+		case found != table.NoMapping:
 			p.Locations.Mapping[id] = found
+		case page != nil: // it is the same in every process, so the maps need not list it
+			p.Locations.Mapping[id] = internMapping(p, table.Mapping{Start: page.Start, Limit: page.Limit, Path: page.Path})
+		case len(raw.Mappings) == 0 && pc != nullCaller:
+			p.Locations.Mapping[id] = internMapping(p, table.Mapping{})
 		}
 	}
 	return p
 }
 
+// nullCaller is what a return address of 0 becomes when 1 is subtracted.
+const nullCaller = ^uint64(0)
+
 // isCatchAll recognises the mapping that pprof invents for addresses it cannot place.
 func isCatchAll(m *table.Mapping) bool { return m.Path == "" && m.BuildID == "" && m.Unbounded() }
 
-func mappingLike(p *table.Profile, m table.Mapping) table.MappingID {
+// internMapping returns the ID of a mapping, which it adds if the profile lacks it.
+func internMapping(p *table.Profile, m table.Mapping) table.MappingID {
 	if !slices.Contains(p.Mappings, m) {
 		p.Mappings = append(p.Mappings, m)
 	}

@@ -23,7 +23,8 @@ type Matcher struct {
 
 	architectures sightings
 	trials        map[pair]*trial
-	joined        map[*Module]*calls.Binding
+	// joined has the last binding that was made of several files.
+	joined map[*Module]*calls.Binding
 }
 
 type pair struct {
@@ -45,8 +46,6 @@ type Judgement struct {
 	Evidence []report.Evidence
 	// Used is set where the file's symbols are in use, by right or by override.
 	Used bool
-
-	trial *trial
 }
 
 // Result is the outcome of matching.
@@ -91,16 +90,16 @@ func (m *Matcher) tryAll(job *platform.Job, binaries []*program.Binary) ([]*tria
 		if err != nil {
 			return nil, err
 		}
-		m.Graph, m.architectures = graph, architecturesOf(m.Profile)
+		m.Graph = graph
+		m.architectures = architecturesOf(m.Profile)
 	}
 	var trials []*trial
 	for _, binary := range binaries {
 		if !binary.Executable(binary.TextStart()) {
-			continue
+			continue // it describes no code, as a dwz multifile or an object file does not
 		}
 		for _, module := range m.Modules {
-			meant := module.namedLike(binary.Name) || hasID(binary, CleanBuildID(module.BuildID))
-			if !meant && (module.Pseudo() || module.Kernel() && binary.Relocatable || len(module.Locations) == 0 && !module.Main) {
+			if !worthTrying(module, binary) {
 				continue
 			}
 			key := pair{module, binary}
@@ -118,16 +117,29 @@ func (m *Matcher) tryAll(job *platform.Job, binaries []*program.Binary) ([]*tria
 	return trials, nil
 }
 
-// bind joins the files in use for a module. It keeps the last binding, and the names found through it, if they are the same.
+func worthTrying(module *Module, binary *program.Binary) bool {
+	switch {
+	case module.namedLike(binary.Name), hasID(binary, CleanBuildID(module.BuildID)):
+		return true
+	case module.Pseudo(), module.Kernel() && binary.Relocatable:
+		return false
+	default:
+		return module.Main || len(module.Locations) > 0
+	}
+}
+
+// bind joins the files in use for a module, or returns nil if there are none to name it.
 func (m *Matcher) bind(job *platform.Job, d *decision) (*calls.Binding, error) {
-	parts := d.used()
-	if len(parts) == 0 {
+	if d.chosen == nil || d.chosen.unplaced {
 		return nil, nil
 	}
-	first := d.judgements[0]
-	for _, known := range []*calls.Binding{m.joined[d.module], first.trial.binding} {
+	parts := d.used()
+	accepted := d.chosen.verdict().Accepted()
+	own := d.chosen.binding
+	// A binding of the same files is kept, with the names already found through it.
+	for _, known := range []*calls.Binding{m.joined[d.module], own} {
 		if known != nil && known.Program != nil && slices.Equal(known.Program.Parts, parts) {
-			known.Accepted = first.Verdict.Accepted()
+			known.Accepted = accepted
 			return known, nil
 		}
 	}
@@ -135,10 +147,9 @@ func (m *Matcher) bind(job *platform.Job, d *decision) (*calls.Binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := first.trial.binding
 	m.joined[d.module] = &calls.Binding{
 		Profile: own.Profile, Graph: own.Graph, Program: joined, Bias: own.Bias, Locations: own.Locations,
-		ReturnOffset: own.ReturnOffset, Accepted: first.Verdict.Accepted(),
+		ReturnOffset: own.ReturnOffset, Accepted: accepted,
 	}
 	return m.joined[d.module], nil
 }

@@ -42,25 +42,45 @@ func (m *Module) namedLike(name string) bool {
 	return base == m.Module() || m.Kernel() && strings.HasPrefix(base, "vmlinux")
 }
 
+// lacksRange tells whether the module's range is of no use in placing its
+// addresses: it was not recorded, or the producer had already moved most of them out of it.
+func (m *Module) lacksRange(p *table.Profile) bool {
+	if m.Unbounded() || m.Limit <= m.Start {
+		return true
+	}
+	outside := 0
+	for _, id := range m.Locations {
+		mapping := &p.Mappings[p.Locations.Mapping[id]]
+		if !mapping.Contains(p.Locations.PC(id)) {
+			outside++
+		}
+	}
+	return 2*outside > len(m.Locations)
+}
+
+// modulesOf groups the mappings that have the same path and build ID. One that has neither stands alone.
 func modulesOf(p *table.Profile) []*Module {
 	type key struct {
 		path, buildID string
 		anonymousAt   uint64
 	}
 	var modules []*Module
-	byKey, byMapping := map[key]*Module{}, make([]*Module, len(p.Mappings))
+	byKey := map[key]*Module{}
+	byMapping := make([]*Module, len(p.Mappings))
 	for i := range p.Mappings {
 		mapping := &p.Mappings[i]
 		k := key{path: mapping.Path, buildID: mapping.BuildID}
 		if k == (key{}) {
 			k.anonymousAt = mapping.Start
 		}
-		if byKey[k] == nil {
-			byKey[k] = &Module{Mapping: mapping}
-			modules = append(modules, byKey[k])
+		module := byKey[k]
+		if module == nil {
+			module = &Module{Mapping: mapping}
+			byKey[k] = module
+			modules = append(modules, module)
 		}
-		byMapping[i] = byKey[k]
-		byMapping[i].Mappings = append(byMapping[i].Mappings, table.MappingID(i))
+		module.Mappings = append(module.Mappings, table.MappingID(i))
+		byMapping[i] = module
 	}
 	for id, mapping := range p.Locations.Mapping {
 		if mapping != table.NoMapping && p.Locations.Address[id] != 0 {

@@ -29,39 +29,61 @@ func (t *trial) checkNames() error {
 	if err != nil {
 		return err
 	}
-	differing, proven, example := 0, false, ""
+	differing := 0
+	provenByGo := false
+	example := ""
 	for i, id := range t.module.Locations {
 		if !named(id) || len(chains[i]) == 0 {
 			continue
 		}
-		frame := p.Symbols.Chain(id)[0]
-		function := p.Symbols.Functions[frame.Function]
 		isGo := t.binding.Program.IsGo(t.binding.Lookup(id))
 		if t.agrees(id, chains[i], isGo) {
 			t.namesAgreeing++
 			continue
 		}
-		if next, _ := t.binding.Program.FuncAt(t.binding.Link(id) + 1); isGo && next.Start == t.binding.Link(id)+1 {
-			continue // the runtime took a function's entry for a return address, and read that function's tables
+		if isGo && t.precedesEntry(id) {
+			continue
 		}
-		if differing++; example == "" {
+		differing++
+		frame, own := p.Symbols.Chain(id)[0], chains[i][0]
+		function := p.Symbols.Functions[frame.Function]
+		if example == "" {
 			example = fmt.Sprintf("At %#x the profile has %s, but this file has %s.",
-				t.binding.Link(id), atLine(function.Name, frame.Line), atLine(chains[i][0].Name, chains[i][0].Line))
+				t.binding.Link(id), atLine(function.Name, frame.Line), atLine(own.Name, own.Line))
 		}
-		proven = proven || isGo && (strings.HasSuffix(function.File, ".go") || strings.HasSuffix(function.File, ".s"))
+		recordedAsGo := strings.HasSuffix(function.File, ".go") || strings.HasSuffix(function.File, ".s")
+		if isGo && recordedAsGo {
+			provenByGo = true
+		}
 	}
-	switch all := t.namesAgreeing + differing; {
+	t.noteNames(differing, provenByGo, example)
+	return nil
+}
+
+// precedesEntry tells whether a location is the byte before a function. Go's runtime then took
+// that function's entry for a return address, and read its tables for an address outside it.
+func (t *trial) precedesEntry(id table.LocationID) bool {
+	next := t.binding.Link(id) + 1
+	f, _ := t.binding.Program.FuncAt(next)
+	return f.Start == next
+}
+
+func (t *trial) noteNames(differing int, provenByGo bool, example string) {
+	all := t.namesAgreeing + differing
+	compared := plural(all, "named address")
+	goRefutes := provenByGo && (!t.sameID || differing >= minAgainstID)
+	mostDiffer := 2*differing > all
+	switch {
 	case all == 0:
 		t.note(checkNames, report.Silent, "This file has no names for the addresses that the profile names.")
 	case differing == 0:
-		t.note(checkNames, report.Holds, "It gives the recorded name and line for all %s.", plural(all, "named address"))
-	case proven && (!t.sameID || differing >= minAgainstID) || 2*differing > all:
-		t.note(checkNames, report.Fails, "It gives another name or line for %d of %s. %s", differing, plural(all, "named address"), example)
+		t.note(checkNames, report.Holds, "It gives the recorded name and line for all %s.", compared)
+	case goRefutes || mostDiffer:
+		t.note(checkNames, report.Fails, "It gives another name or line for %d of %s. %s", differing, compared, example)
 	default:
-		t.namesAgreeing = 0
-		t.note(checkNames, report.Silent, "It gives another name or line for %d of %s, as two symbolizers may. %s", differing, plural(all, "named address"), example)
+		t.namesAgreeing = 0 // names that differ in part are no evidence for the file either
+		t.note(checkNames, report.Silent, "It gives another name or line for %d of %s, as two symbolizers may. %s", differing, compared, example)
 	}
-	return nil
 }
 
 func atLine(name string, line int32) string {
@@ -71,19 +93,21 @@ func atLine(name string, line int32) string {
 	return fmt.Sprintf("%s at line %d", name, line)
 }
 
+// agrees tells whether the file's chain for a location is the one that the profile recorded.
 func (t *trial) agrees(id table.LocationID, chain []elf.Frame, isGo bool) bool {
 	symbols := &t.matcher.Profile.Symbols
 	recorded := symbols.Chain(id)
 	if isGo {
 		// Any frame of the chain will do, since the runtime leaves out wrappers.
-		name, line := withoutShapes(symbols.Functions[recorded[0].Function].Name), recorded[0].Line
+		name := withoutShapes(symbols.Functions[recorded[0].Function].Name)
+		line := recorded[0].Line
 		return slices.ContainsFunc(chain, func(f elf.Frame) bool {
-			return withoutShapes(f.Name) == name && (line == 0 || f.Line == 0 || f.Line == line)
+			return withoutShapes(f.Name) == name && linesAgree(f.Line, line)
 		})
 	}
 	// Only the outermost frame, since the recording symbolizer may not have known of inlining.
 	outer, own := recorded[len(recorded)-1], chain[len(chain)-1]
-	if len(recorded) == len(chain) && outer.Line != 0 && own.Line != 0 && outer.Line != own.Line {
+	if len(recorded) == len(chain) && !linesAgree(outer.Line, own.Line) {
 		return false
 	}
 	function := symbols.Functions[outer.Function]
@@ -96,15 +120,20 @@ func (t *trial) agrees(id table.LocationID, chain []elf.Frame, isGo bool) bool {
 	})
 }
 
+// linesAgree takes a line of 0 as unknown.
+func linesAgree(a, b int32) bool { return a == 0 || b == 0 || a == b }
+
 // withoutShapes drops what Go's own printers change: type arguments, the middle dot and the ABI suffix.
 func withoutShapes(name string) string {
-	if open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); open >= 0 && end > open {
+	open, end := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']')
+	if open >= 0 && end > open {
 		name = name[:open] + name[end+1:]
 	}
 	return strings.TrimSuffix(strings.ReplaceAll(name, "·", "."), ".abi0")
 }
 
-// identifier returns the last plain word of a demangled name, which its mangled form spells out.
+// identifier returns the last plain word of a demangled name, which its mangled form spells out:
+// "push" for "ring::Queue::push(int)".
 func identifier(name string) string {
 	if end := strings.IndexAny(name, "<(.@ "); end >= 0 {
 		name = name[:end]

@@ -10,12 +10,13 @@ import (
 
 func accessible(r table.Region) bool { return !strings.HasPrefix(r.Perms, "---") }
 func executable(r table.Region) bool { return strings.Contains(r.Perms, "x") }
+func writable(r table.Region) bool   { return strings.Contains(r.Perms, "w") }
 
 func kindOf(r table.Region) string {
 	switch {
 	case executable(r):
 		return "code"
-	case strings.Contains(r.Perms, "w"):
+	case writable(r):
 		return "writable data"
 	default:
 		return "read-only data"
@@ -29,7 +30,8 @@ func (l *layout) regions() []table.Region {
 	image := span{l.pages(l.file.Segments[0]).start, last.Addr + last.MemSize + l.bias}
 	var own []table.Region
 	for _, r := range l.profile.Regions {
-		if r.Path == l.mapping.Path && r.Path != "" && accessible(r) && image.overlaps(span{r.Start, r.Limit}) {
+		sameFile := r.Path != "" && r.Path == l.mapping.Path
+		if sameFile && accessible(r) && image.overlaps(span{r.Start, r.Limit}) {
 			own = append(own, r)
 		}
 	}
@@ -44,14 +46,16 @@ func (l *layout) regionFault() string {
 	}
 	var mapped []span
 	for _, r := range regions {
-		if !(span{r.Start, r.Limit}).coveredBy(l.sourcesOf(r)) {
-			return fmt.Sprintf("The process had mapped %s at %v from offset %#x, and this file has no such segment.", kindOf(r), span{r.Start, r.Limit}, r.Offset)
+		region := span{r.Start, r.Limit}
+		if !region.coveredBy(l.sourcesOf(r)) {
+			return fmt.Sprintf("The process had mapped %s at %v from offset %#x, and this file has no such segment.", kindOf(r), region, r.Offset)
 		}
-		mapped = append(mapped, span{r.Start, r.Limit})
+		mapped = append(mapped, region)
 	}
 	for _, s := range l.file.Segments {
-		sizeKnown := !l.file.DebugOnly || !s.Writable
-		if !s.Executable && sizeKnown && l.size(s) > 0 && !l.pages(s).coveredBy(mapped) {
+		isData := !s.Executable && l.size(s) > 0
+		sizeKnown := !l.file.DebugOnly || !s.Writable // the size in memory includes .bss, which is not mapped from the file
+		if isData && sizeKnown && !l.pages(s).coveredBy(mapped) {
 			return fmt.Sprintf("It has %#x bytes of data that would lie at %v, but the process had not mapped all of that.", l.size(s), l.pages(s))
 		}
 	}
@@ -62,15 +66,18 @@ func (l *layout) regionFault() string {
 func (l *layout) sourcesOf(r table.Region) []span {
 	var sources []span
 	for i, s := range l.file.Segments {
-		if !l.file.DebugOnly && s.Addr+l.bias-s.Offset != r.Start-r.Offset {
+		offsetsAgree := s.Addr+l.bias-s.Offset == r.Start-r.Offset
+		if !offsetsAgree && !l.file.DebugOnly {
 			continue
 		}
-		if s.Executable == executable(r) || s.Writable && strings.Contains(r.Perms, "w") {
+		if s.Executable == executable(r) || s.Writable && writable(r) {
 			sources = append(sources, l.pages(s))
 		}
-		if first := l.file.Segments[0]; first.Executable == executable(r) && i+1 < len(l.file.Segments) {
-			// musl leaves the gaps between segments mapped like the first one.
-			if gap := (span{l.pages(s).end, l.pages(l.file.Segments[i+1]).start}); r.Limit >= gap.end {
+		// musl leaves the gaps between segments mapped like the first one.
+		likeFirst := l.file.Segments[0].Executable == executable(r)
+		if likeFirst && i+1 < len(l.file.Segments) {
+			gap := span{l.pages(s).end, l.pages(l.file.Segments[i+1]).start}
+			if r.Limit >= gap.end {
 				sources = append(sources, gap)
 			}
 		}

@@ -1,57 +1,85 @@
 package match
 
 import (
-	"fmt"
-
 	"trueflame/core/report"
 	"trueflame/elf/debuginfo"
 	"trueflame/elf/program"
 	"trueflame/internal/platform"
 )
 
-func evidence(check string, outcome report.Outcome, format string, args ...any) report.Evidence {
-	return report.Evidence{Check: check, Outcome: outcome, Detail: fmt.Sprintf(format, args...)}
-}
-
 // tie tells whether other is a debug file, or another copy, of the build that binary is.
-// The outcome is silent where only their sections agree.
+// The outcome is silent where nothing but their layouts agree.
 func tie(job *platform.Job, binary, other *program.Binary) (report.Evidence, error) {
+	bothHaveIDs := binary.BuildID != "" && other.BuildID != ""
+	bothHaveSections := binary.HasSections() && other.HasSections()
 	switch {
-	case binary.BuildID != other.BuildID && binary.BuildID != "" && other.BuildID != "":
+	case bothHaveIDs && binary.BuildID != other.BuildID:
 		return evidence(checkBuildID, report.Fails, "Its build ID is %s, but %s has %s.", other.BuildID, binary.Name, binary.BuildID), nil
-	case !binary.SameSections(other.File) && !other.SameSections(binary.File) && binary.HasSections() && other.HasSections():
+	case bothHaveSections && !binary.SameSections(other.File) && !other.SameSections(binary.File):
 		return evidence(checkLayout, report.Fails, "Its sections have other addresses or sizes than those of %s.", binary.Name), nil
-	case binary.BuildID == other.BuildID && binary.BuildID != "" && !constantID(binary):
+	case bothHaveIDs && !constantID(binary):
 		return evidence(checkBuildID, report.Holds, "It has the build ID of %s, %s.", binary.Name, binary.BuildID), nil
-	case binary.DebugLink != "":
+	case !bothHaveSections && !binary.SameCodeSegments(other.File):
+		return evidence(checkLayout, report.Fails, "Its code has another address or size than that of %s.", binary.Name), nil
+	case binary.DebugLink != "" && !other.Truncated:
 		sum, err := other.Checksum(job)
+		if err != nil {
+			return report.Evidence{}, err
+		}
 		if sum == binary.DebugLinkCRC {
-			return evidence(checkLink, report.Holds, "Its CRC is %#08x, as the .gnu_debuglink of %s asks.", sum, binary.Name), err
+			return evidence(checkLink, report.Holds, "Its CRC is %#08x, as the .gnu_debuglink of %s asks.", sum, binary.Name), nil
 		}
 		if other.DebugOnly {
-			return evidence(checkLink, report.Fails, "Its CRC is %#08x, but the .gnu_debuglink of %s asks for %#08x.", sum, binary.Name, binary.DebugLinkCRC), err
+			return evidence(checkLink, report.Fails, "Its CRC is %#08x, but the .gnu_debuglink of %s asks for %#08x.", sum, binary.Name, binary.DebugLinkCRC), nil
 		}
+	}
+	if binary.Truncated || other.Truncated {
+		return cannotTie(binary, other), nil
 	}
 	return evidence(checkLink, report.Silent, "Its sections agree with those of %s, but no build ID or .gnu_debuglink ties them.", binary.Name), nil
 }
 
+// cannotTie is the evidence where truncation may have taken what ties two files.
+func cannotTie(binary, other *program.Binary) report.Evidence {
+	if other.Truncated {
+		return evidence(checkLink, report.Silent, "It is truncated, and too little is left to tell whether it belongs with %s.", binary.Name)
+	}
+	return evidence(checkLink, report.Silent, "%s is truncated, and too little is left to tell whether this file belongs with it.", binary.Name)
+}
+
 // supplementTie tells whether a dwz multifile or split DWARF belongs with a file.
 func supplementTie(job *platform.Job, binary, supplement *program.Binary) (report.Evidence, error) {
-	if !debuginfo.IsSplit(supplement.File) {
-		if supplement.BuildID == "" || supplement.BuildID != binary.AltBuildID {
-			return evidence(checkLink, report.Fails, "The DWARF of %s does not refer to it.", binary.Name), nil
+	e := multifileTie(binary, supplement)
+	if debuginfo.IsSplit(supplement.File) {
+		var err error
+		e, err = splitTie(job, binary, supplement)
+		if err != nil {
+			return e, err
 		}
-		return evidence(checkLink, report.Holds, "It is the dwz multifile %s that the DWARF of %s refers to.", supplement.BuildID, binary.Name), nil
 	}
+	if e.Outcome == report.Fails && (binary.Truncated || supplement.Truncated) {
+		return cannotTie(binary, supplement), nil
+	}
+	return e, nil
+}
+
+func multifileTie(binary, multifile *program.Binary) report.Evidence {
+	if multifile.BuildID == "" || multifile.BuildID != binary.AltBuildID {
+		return evidence(checkLink, report.Fails, "The DWARF of %s does not refer to it.", binary.Name)
+	}
+	return evidence(checkLink, report.Holds, "It is the dwz multifile %s that the DWARF of %s refers to.", multifile.BuildID, binary.Name)
+}
+
+func splitTie(job *platform.Job, binary, split *program.Binary) (report.Evidence, error) {
 	skeletons, err := binary.DWARF(job)
 	if err != nil {
 		return report.Evidence{}, err
 	}
-	split, err := supplement.DWARF(job)
+	units, err := split.DWARF(job)
 	if err != nil {
 		return report.Evidence{}, err
 	}
-	shared, total := skeletons.Shared(split)
+	shared, total := skeletons.Shared(units)
 	if shared == 0 {
 		return evidence(checkLink, report.Fails, "None of its %s has an ID that %s asks for.", plural(total, "split unit"), binary.Name), nil
 	}

@@ -2,7 +2,9 @@ package match
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
@@ -22,11 +24,11 @@ const (
 )
 
 const (
-	// ample is how many distinct addresses must fit before the code alone verifies a
-	// file. In a stranger's code about one address in ten follows a call.
-	ample = 10
-	// some is how many must fit before a file's code counts for more than its name.
-	some = 2
+	// minToVerify is how many distinct addresses must fit before the code alone verifies a
+	// file. In an unrelated file's code, about one address in ten follows a call by chance.
+	minToVerify = 10
+	// minToCount is how many must fit before a file's code counts for more than its name.
+	minToCount = 2
 	// minAgainstID is how many addresses must contradict an equal build ID.
 	minAgainstID = 3
 )
@@ -40,56 +42,56 @@ type trial struct {
 	// binding has no Program if the trial ended before the code was needed.
 	binding  *calls.Binding
 	evidence []report.Evidence
-	// againstChosen adds, for a file that fits but is not the first choice, its tie to that.
+	// againstChosen is set if another file was chosen for the module. It is the
+	// evidence on whether the two are of one build, followed by the trial's own.
 	againstChosen []report.Evidence
 
-	// claimsID is set for an equal build ID, sameID if that ID also stands for the content.
-	claimsID, sameID bool
-	unbounded        bool
-	// confirmed callers follow a call; leading ones, a call to the very function recorded.
-	confirmed, leading, broken int
-	namesAgreeing              int
+	// claimsID is set if the file has the recorded build ID.
+	claimsID bool
+	// sameID is set if, beyond that, the ID is no constant and so stands for the file's content.
+	sameID bool
+	// unbounded is set if the module's range is of no use in placing its addresses.
+	unbounded bool
+	// unplaced is set if truncation took what would show where the file was loaded. It can then name nothing.
+	unplaced bool
+
+	// confirmed counts the caller addresses that follow a call, and broken those that should but do not.
+	confirmed, broken int
+	// leading counts the confirmed callers whose call goes to the very function that was recorded.
+	leading int
+	// namesAgreeing counts the addresses to which the file gives the recorded name.
+	namesAgreeing int
 }
 
-func (t *trial) note(check string, outcome report.Outcome, format string, args ...any) {
-	t.evidence = append(t.evidence, evidence(check, outcome, format, args...))
-}
-
-func (t *trial) failure() *report.Evidence {
-	if i := slices.IndexFunc(t.evidence, func(e report.Evidence) bool { return e.Outcome == report.Fails }); i >= 0 {
-		return &t.evidence[i]
-	}
-	return nil
-}
-
+// try runs the checks, cheapest first, and stops once no further one could matter.
 func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary) (*trial, error) {
-	t := &trial{job: job, matcher: m, module: module, binary: binary, binding: &calls.Binding{
+	t := &trial{job: job, matcher: m, module: module, binary: binary}
+	t.binding = &calls.Binding{
 		Profile: m.Profile, Graph: m.Graph, Bias: map[table.MappingID]uint64{}, Locations: module.Locations, ReturnOffset: 1,
-	}}
+	}
 	t.checkArchitecture()
 	t.checkBuildID()
-	refuted := t.failure() != nil
-	if refuted && !t.meant() {
-		return t, nil // nobody will read the rest
+	refutedByHeader := t.failed()
+	if refutedByHeader && !t.meant() {
+		return t, nil // it is unrelated, so nobody will read the rest or override it
 	}
-	var err error
-	load := func() bool {
-		if t.binding.Program == nil {
-			t.binding.Program, err = program.New(job, binary)
+
+	t.unbounded = !module.Kernel() && module.lacksRange(m.Profile)
+	if module.Kernel() || t.unbounded { // these are placed by their symbols or their code
+		if err := t.loadProgram(); err != nil {
+			return nil, err
 		}
-		return err == nil
-	}
-	if (module.Kernel() || t.isUnbounded()) && !load() {
-		return nil, err
 	}
 	t.checkLayout()
-	if refuted || t.failure() != nil && !t.sameID {
+	refutedByLayout := t.failed() && !t.sameID // with an equal ID, the code may yet excuse the layout
+	if refutedByHeader || refutedByLayout || t.unplaced {
 		return t, job.Context.Err()
 	}
-	if !load() {
+
+	if err := t.loadProgram(); err != nil {
 		return nil, err
 	}
-	// Call sites come first, since they settle what the caller addresses mean.
+	// Call sites come before names, since they settle what the caller addresses mean.
 	if err := t.checkCallSites(); err != nil {
 		return nil, err
 	}
@@ -100,49 +102,112 @@ func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary)
 	return t, job.Context.Err()
 }
 
+// loadProgram reads the file's symbols, once.
+func (t *trial) loadProgram() error {
+	var err error
+	if t.binding.Program == nil {
+		t.binding.Program, err = program.New(t.job, t.binary)
+	}
+	return err
+}
+
 // excuseLayout lets the build ID and the code together outweigh a mapping's size,
 // which converters split, merge and stretch.
 func (t *trial) excuseLayout() {
-	if failure := t.failure(); failure != nil && failure.Check == checkLayout && t.broken == 0 && max(t.confirmed, t.namesAgreeing) >= some {
+	failure := t.firstFailure()
+	codeAgrees := t.broken == 0 && t.fittingAddresses() >= minToCount
+	if failure != nil && failure.Check == checkLayout && codeAgrees {
 		failure.Outcome = report.Silent
 		failure.Detail += " The build ID and the code agree, so a tool has probably changed the mapping."
 	}
 }
 
+func evidence(check string, outcome report.Outcome, format string, args ...any) report.Evidence {
+	return report.Evidence{Check: check, Outcome: outcome, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (t *trial) note(check string, outcome report.Outcome, format string, args ...any) {
+	t.evidence = append(t.evidence, evidence(check, outcome, format, args...))
+}
+
+func (t *trial) firstFailure() *report.Evidence {
+	i := slices.IndexFunc(t.evidence, func(e report.Evidence) bool { return e.Outcome == report.Fails })
+	if i < 0 {
+		return nil
+	}
+	return &t.evidence[i]
+}
+
+func (t *trial) failed() bool { return t.firstFailure() != nil }
+
+// named tells whether the file has the module's name.
+func (t *trial) named() bool { return t.module.namedLike(t.binary.Name) }
+
 // meant tells whether the file looks meant for the module, whether or not it fits.
 func (t *trial) meant() bool {
-	return t.claimsID || t.module.namedLike(t.binary.Name) || t.module.Main && !t.binary.Library
+	programForMain := t.module.Main && !t.binary.Library
+	return t.claimsID || t.named() || programForMain
 }
+
+// sameKind tells whether the file and the module are both libraries or both programs.
+func (t *trial) sameKind() bool { return t.binary.Library == t.module.isLibrary() }
+
+// fittingAddresses is how many of the module's addresses speak for the file.
+func (t *trial) fittingAddresses() int { return max(t.confirmed, t.namesAgreeing) }
+
+// thin tells whether only the lack of contradiction speaks for the file.
+func (t *trial) thin() bool { return !t.sameID && t.fittingAddresses() < minToCount }
 
 func (t *trial) verdict() report.Verdict {
 	switch {
-	case t.failure() != nil:
+	case t.failed():
 		return report.Mismatch
-	case t.sameID || max(t.confirmed, t.namesAgreeing) >= ample:
+	case t.sameID, t.broken == 0 && t.fittingAddresses() >= minToVerify:
 		return report.Verified
 	default:
 		return report.Consistent
 	}
 }
 
-// thin tells whether only the lack of contradiction speaks for the file.
-func (t *trial) thin() bool { return !t.sameID && max(t.confirmed, t.namesAgreeing) < some }
+// mayHideFaults tells whether the file may pass only because truncation left too little of it to check.
+func (t *trial) mayHideFaults() bool { return t.binary.Truncated && t.verdict() != report.Verified }
 
 // compare orders trials by the strength of their evidence, strongest first. Names break ties.
 func compare(a, b *trial) int {
-	rank := func(yes bool) int {
-		if yes {
-			return 0
-		}
+	return cmp.Or(
+		trueFirst(a.sameID, b.sameID),
+		trueFirst(!a.unplaced, !b.unplaced),
+		trueFirst(!a.mayHideFaults(), !b.mayHideFaults()),
+		trueFirst(a.binary.HasCode(), b.binary.HasCode()),
+		trueFirst(!a.thin(), !b.thin()),
+		trueFirst(!a.binary.Truncated, !b.binary.Truncated),
+		largerFirst(a.namesAgreeing, b.namesAgreeing),
+		largerFirst(max(a.leading, 1), max(b.leading, 1)), // a single one may be chance
+		trueFirst(a.named(), b.named()),
+		largerFirst(a.confirmed, b.confirmed),
+	)
+}
+
+func largerFirst(a, b int) int { return cmp.Compare(b, a) }
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
 		return 1
 	}
-	return cmp.Or(
-		cmp.Compare(rank(a.sameID), rank(b.sameID)),
-		cmp.Compare(rank(a.binary.HasCode()), rank(b.binary.HasCode())),
-		cmp.Compare(rank(!a.thin()), rank(!b.thin())),
-		cmp.Compare(b.namesAgreeing, a.namesAgreeing),
-		cmp.Compare(max(b.leading, 1), max(a.leading, 1)),
-		cmp.Compare(rank(a.module.namedLike(a.binary.Name)), rank(b.module.namedLike(b.binary.Name))),
-		cmp.Compare(b.confirmed, a.confirmed),
-	)
+}
+
+func plural(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "s"):
+		return fmt.Sprintf("%d %ses", n, noun)
+	default:
+		return fmt.Sprintf("%d %ss", n, noun)
+	}
 }

@@ -8,58 +8,84 @@ import (
 )
 
 const (
-	// probes is how many callers judge a guess at the bias.
-	probes = 32
+	// maxProbes is how many callers judge a guess at the bias.
+	maxProbes = 32
 	// minSearchHits is how many of them must follow a call before a bias found by search is believed.
 	minSearchHits = 6
-	// elsewhere is the distance from a file's code at which an address is taken for a library's.
-	elsewhere = 1 << 28
+	// libraryDistance is how far past a file's code an address must lie to be taken for a library's.
+	libraryDistance = 1 << 28
 )
 
-// placeUnbounded finds the bias from the addresses themselves.
+// placeUnbounded finds the bias from the addresses themselves, where the profile gives no usable range.
 func (t *trial) placeUnbounded() {
-	file, s := t.binary, firstExecutable(t.binary.File)
-	guesses := []uint64{0}
-	if t.module.Path != "" || t.module.BuildID != "" {
-		// Addresses may count from the start of the file, of the mapping, or of the first segment.
-		guesses = append(guesses, s.Offset-s.Addr, s.Offset-s.Addr-t.module.Offset, -file.Segments[0].Addr)
-		if t.matcher.Profile.Producer.FileOffsets {
-			guesses[0], guesses[1] = guesses[1], guesses[0]
-		}
+	bias := t.findBias()
+	t.setBias(bias)
+	inside, nearby := t.countInside()
+	all := len(t.module.Locations)
+	addresses := plural(all, "address")
+	fits := 2*inside >= all && nearby == 0
+	const unsaid = "The profile does not say where the program was loaded"
+	switch {
+	case all == 0:
+		t.note(checkLayout, report.Silent, "The profile gives no range and no address for this mapping.")
+	case fits:
+		t.note(checkLayout, report.Silent, unsaid+". Moved by %#x, this file's code holds %d of its %s.", bias, inside, addresses)
+	case t.binary.Relocatable && t.binary.Truncated && !t.binding.Program.HasCode():
+		t.unplaced = true
+		t.note(checkLayout, report.Silent, unsaid+", and too little is left of this truncated file to find out.")
+	case t.binary.Relocatable && inside == 0:
+		t.note(checkLayout, report.Fails, unsaid+", and no place was found at which its %s fit this file's code.", addresses)
+	default:
+		s := firstExecutable(t.binary.File)
+		t.note(checkLayout, report.Fails, unsaid+", and %d of its %s lie outside this file's code at %v.",
+			all-inside, addresses, span{s.Addr, s.Addr + s.MemSize})
 	}
-	guesses = append(guesses, t.goexitBiases()...)
+}
+
+// findBias returns the guess under which the most callers follow a call or, among equals,
+// the most addresses lie in the code. If that puts none in the code, it searches.
+func (t *trial) findBias() uint64 {
 	callers := t.callers()
-	probe := make([]table.LocationID, min(probes, len(callers)))
-	for i := range probe {
-		probe[i] = callers[i*len(callers)/len(probe)]
+	probes := make([]table.LocationID, min(maxProbes, len(callers)))
+	for i := range probes {
+		probes[i] = callers[i*len(callers)/len(probes)] // spread evenly
 	}
-	best, bestHits, bestInside := uint64(0), -1, -1
-	for _, bias := range guesses {
+	var best uint64
+	bestHits, bestInside := -1, -1
+	for _, bias := range t.likelyBiases() {
 		t.setBias(bias)
+		hits := t.hits(probes, len(probes))
 		inside, _ := t.countInside()
-		if hits := t.hits(probe, len(probe)); hits > bestHits || hits == bestHits && inside > bestInside {
+		if hits > bestHits || hits == bestHits && inside > bestInside {
 			best, bestHits, bestInside = bias, hits, inside
 		}
 	}
-	if file.Relocatable && file.HasCode() && bestInside == 0 {
-		if bias, hits := t.searchBias(probe); hits >= minSearchHits {
-			best = bias
+	if bestInside == 0 && t.binary.Relocatable && t.binary.HasCode() {
+		if bias, found := t.searchBias(probes); found {
+			return bias
 		}
 	}
-	t.setBias(best)
-	inside, stray := t.countInside()
-	switch all := len(t.module.Locations); {
-	case all == 0:
-		t.note(checkLayout, report.Silent, "The profile gives no range and no address for this mapping.")
-	case inside == 0 && file.Relocatable:
-		t.note(checkLayout, report.Fails, "The profile does not say where the program was loaded, and no place was found at which its %s fit this file's code.", plural(all, "address"))
-	case 2*inside < all || stray != 0:
-		t.note(checkLayout, report.Fails, "The profile does not say where the program was loaded, and %d of its %s lie outside this file's code at %v.",
-			all-inside, plural(all, "address"), span{s.Addr, s.Addr + s.MemSize})
+	return best
+}
+
+// likelyBiases returns what a producer may have counted addresses from, the likeliest first.
+func (t *trial) likelyBiases() []uint64 {
+	const asLinked = 0
+	s := firstExecutable(t.binary.File)
+	fromFileStart := s.Offset - s.Addr
+	fromMappingStart := fromFileStart - t.module.Offset
+	fromFirstSegment := -t.binary.Segments[0].Addr
+
+	var biases []uint64
+	switch {
+	case t.module.Path == "" && t.module.BuildID == "": // the producer knew of no file to count from
+		biases = []uint64{asLinked}
+	case t.matcher.Profile.Producer.FileOffsets:
+		biases = []uint64{fromFileStart, asLinked, fromMappingStart, fromFirstSegment}
 	default:
-		t.note(checkLayout, report.Silent, "The profile does not say where the program was loaded. Moved by %#x, this file's code holds %d of its %s.",
-			best, inside, plural(all, "address"))
+		biases = []uint64{asLinked, fromFileStart, fromMappingStart, fromFirstSegment}
 	}
+	return append(biases, t.goexitBiases()...)
 }
 
 // goexitBiases guesses where a position-independent Go program was loaded: a whole
@@ -70,70 +96,77 @@ func (t *trial) goexitBiases() []uint64 {
 		return nil
 	}
 	goexit, ok := functions.Named("runtime.goexit")
+	if !ok {
+		return nil
+	}
 	var biases []uint64
-	for id := 0; ok && id < p.Samples.Len() && len(biases) < probes; id++ {
-		if stack := p.Samples.Stack(table.SampleID(id)); len(stack) > 0 {
-			bias := p.Locations.PC(stack[len(stack)-1]) + 1 - functions.Quantum - goexit.Entry
-			if bias%smallPage == 0 && !slices.Contains(biases, bias) {
-				biases = append(biases, bias)
-			}
+	for id := 0; id < p.Samples.Len() && len(biases) < maxProbes; id++ {
+		stack := p.Samples.Stack(table.SampleID(id))
+		if len(stack) == 0 {
+			continue
+		}
+		rootReturn := p.Locations.PC(stack[len(stack)-1]) + 1
+		bias := rootReturn - (goexit.Entry + functions.Quantum)
+		if bias%smallPage == 0 && !slices.Contains(biases, bias) {
+			biases = append(biases, bias)
 		}
 	}
 	return biases
 }
 
-// countInside counts the module's addresses that lie in the file's code, and those that lie just outside it.
-func (t *trial) countInside() (inside, stray int) {
+func (t *trial) setBias(bias uint64) {
+	for _, id := range t.module.Mappings {
+		t.binding.Bias[id] = bias
+	}
+}
+
+// countInside counts the module's addresses that lie in the file's code, and those that lie shortly past it.
+func (t *trial) countInside() (inside, nearby int) {
 	start := t.binary.TextStart()
 	for _, id := range t.module.Locations {
-		switch addr := t.binding.Link(id); {
+		addr := t.binding.Link(id)
+		switch {
 		case t.binary.Executable(addr):
 			inside++
-		case addr-start < elsewhere:
-			stray++
+		case addr-start < libraryDistance:
+			nearby++
 		}
 	}
-	return inside, stray
+	return inside, nearby
 }
 
-// hits counts the probes that follow a call, giving up after some that do not.
-func (t *trial) hits(probe []table.LocationID, patience int) int {
-	hits := 0
-	for i, id := range probe {
-		if i-hits > patience {
-			break
-		}
-		if _, ok := t.binding.Program.CallBefore(t.binding.Return(id)); ok {
-			hits++
-		}
+// searchBias tries the median probe in each page of the file's code. It finds nothing unless one page stands out.
+func (t *trial) searchBias(probes []table.LocationID) (best uint64, found bool) {
+	if len(probes) < minSearchHits {
+		return 0, false
 	}
-	return hits
-}
-
-// searchBias tries every page at which the middle address could lie. It returns no hits unless one page stands out.
-func (t *trial) searchBias(probe []table.LocationID) (best uint64, bestHits int) {
-	if len(probe) < minSearchHits {
-		return 0, 0
-	}
-	addresses := make([]uint64, len(probe))
-	for i, id := range probe {
+	addresses := make([]uint64, len(probes))
+	for i, id := range probes {
 		addresses[i] = t.matcher.Profile.Locations.PC(id)
 	}
 	slices.Sort(addresses)
-	middle, s, runnerUp := addresses[len(addresses)/2]&^(smallPage-1), firstExecutable(t.binary.File), 0
-	for page := s.Addr &^ (smallPage - 1); page < s.Addr+s.FileSize && len(t.binary.Read(max(page, s.Addr), 1)) > 0; page += smallPage {
+	medianPage := roundDown(addresses[len(addresses)/2], smallPage)
+
+	s := firstExecutable(t.binary.File)
+	bestHits, runnerUpHits := 0, 0
+	for page := roundDown(s.Addr, smallPage); page < s.Addr+s.FileSize; page += smallPage {
+		if len(t.binary.Read(max(page, s.Addr), 1)) == 0 {
+			break // a damaged header may claim far more code than the file holds
+		}
 		if t.job.Step("Placing "+t.binary.Name, int64(page-s.Addr), int64(s.FileSize)) != nil {
-			return 0, 0
+			return 0, false // try reports the cancellation
 		}
-		t.setBias(middle - page)
-		hits := t.hits(probe, len(probe)/2)
+		bias := medianPage - page
+		t.setBias(bias)
+		hits := t.hits(probes, len(probes)/2)
 		if hits > bestHits {
-			best, bestHits, hits = middle-page, hits, bestHits
+			runnerUpHits = bestHits
+			best, bestHits = bias, hits
+		} else {
+			runnerUpHits = max(runnerUpHits, hits)
 		}
-		runnerUp = max(runnerUp, hits)
 	}
-	if 2*bestHits <= len(probe) || 3*runnerUp > 2*bestHits {
-		return 0, 0
-	}
-	return best, bestHits
+	mostProbesHit := 2*bestHits > len(probes)
+	standsOut := 2*bestHits >= 3*runnerUpHits
+	return best, bestHits >= minSearchHits && mostProbesHit && standsOut
 }

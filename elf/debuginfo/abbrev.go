@@ -114,14 +114,19 @@ func (a *abbrevs) get(code uint64) *abbrev {
 
 func readAbbrevs(c cursor, e encoding) *abbrevs {
 	table := &abbrevs{sparse: map[uint64]*abbrev{}}
-	var pool []attribute
+	var pool []attribute // shapes take their attributes from shared blocks, to save allocations
 	for code := c.uleb(); code != 0; code = c.uleb() {
 		a := abbrev{tag: dwarf.Tag(c.uleb()), children: c.u8() != 0}
 		if cap(pool)-len(pool) < 32 {
 			pool = make([]attribute, 0, 512)
 		}
 		first := len(pool)
-		for attr, f := c.uleb(), form(c.uleb()); attr != 0 || f != 0; attr, f = c.uleb(), form(c.uleb()) {
+		for {
+			attr := c.uleb()
+			f := form(c.uleb())
+			if attr == 0 && f == 0 {
+				break
+			}
 			at := attribute{form: f, slot: slotOf(dwarf.Attr(attr)), size: int8(e.sizeOf(f))}
 			if f == formImplicitConst {
 				at.constant = c.sleb()
@@ -152,7 +157,8 @@ func (a *abbrev) describe(at attribute) {
 // read fills in the attributes that the entry has, and leaves the others as they were.
 func (a *abbrev) read(c *cursor, e encoding, into *entry) {
 	for i := range a.attributes {
-		switch at := &a.attributes[i]; {
+		at := &a.attributes[i]
+		switch {
 		case at.size == variableSize:
 			into[at.slot] = e.read(c, at.form)
 		case at.slot == slotIgnored:

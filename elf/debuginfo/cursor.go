@@ -52,8 +52,8 @@ func (c *cursor) uleb() (v uint64) {
 func (c *cursor) sleb() int64 {
 	start := c.pos
 	v := c.uleb()
-	unused := max(64-7*(c.pos-start), 0)
-	return int64(v) << unused >> unused
+	unused := max(64-7*(c.pos-start), 0) // each byte holds 7 bits
+	return int64(v) << unused >> unused  // extends the sign
 }
 
 func (c *cursor) cstring() []byte {
@@ -70,9 +70,11 @@ func (c *cursor) cstring() []byte {
 // initialLength reads a length field, and returns where what it measures ends
 // and the size of offsets in it: 8 in DWARF64.
 func (c *cursor) initialLength() (end, offsetSize int) {
-	length, offsetSize := c.fixed(4), 4
+	offsetSize = 4
+	length := c.fixed(offsetSize)
 	if length == 0xffffffff {
-		length, offsetSize = c.fixed(8), 8
+		offsetSize = 8
+		length = c.fixed(offsetSize)
 	}
 	return c.pos + int(min(length, uint64(len(c.data)))), offsetSize
 }

@@ -24,7 +24,7 @@ type sections struct {
 type Data struct {
 	sections
 	file *elf.File
-	// textStart tells real code from functions that the linker discarded, which stay at 0.
+	// textStart tells real code from functions that the linker discarded, which it leaves at 0 or 1.
 	textStart uint64
 	units     []*unit
 	abbrevs   map[abbrevKey]*abbrevs
@@ -32,6 +32,7 @@ type Data struct {
 	split map[uint64]*unit
 }
 
+// abbrevKey identifies a table of abbreviations, which units may share, by its first byte.
 type abbrevKey struct {
 	table *byte
 	encoding
@@ -58,25 +59,45 @@ func Load(job *platform.Job, file *elf.File) (*Data, error) {
 		file.Damaged(errors.New("big-endian DWARF is not read"))
 		return d, nil
 	}
-	names := []string{
-		".debug_abbrev", ".debug_info", ".debug_str", ".debug_str_offsets", ".debug_rnglists",
-		".debug_line_str", ".debug_line", ".debug_addr", ".debug_ranges",
-	}
+	// In a split file, the sections that describe the source have names of their own.
+	suffix := ""
 	if IsSplit(file) {
-		for i := range names[:5] {
-			names[i] += ".dwo"
-		}
-		names[5] = ".debug_cu_index"
+		suffix = ".dwo"
 	}
-	s, err := file.Sections(job, names...)
+	var packageIndex []byte
+	wanted := []struct {
+		name string
+		into *[]byte
+	}{
+		{".debug_abbrev" + suffix, &d.abbrev},
+		{".debug_info" + suffix, &d.info},
+		{".debug_str" + suffix, &d.str},
+		{".debug_str_offsets" + suffix, &d.strOffsets},
+		{".debug_rnglists" + suffix, &d.rnglists},
+		{".debug_line_str", &d.lineStr},
+		{".debug_line", &d.line},
+		{".debug_addr", &d.addr},
+		{".debug_ranges", &d.ranges},
+		{".debug_cu_index", &packageIndex},
+	}
+	names := make([]string, len(wanted))
+	for i, section := range wanted {
+		names[i] = section.name
+	}
+	contents, err := file.Sections(job, names...)
 	if err != nil {
 		return nil, err
 	}
-	d.sections = sections{abbrev: s[0], info: s[1], str: s[2], strOffsets: s[3], rnglists: s[4], line: s[6], addr: s[7], ranges: s[8]}
+	for i, section := range wanted {
+		if file.Truncated && contents[i] == nil && file.Has(section.name) {
+			d.sections = sections{} // part of DWARF could give an inlined function's line to its caller
+			return d, nil
+		}
+		*section.into = contents[i]
+	}
 	if IsSplit(file) {
-		d.readSplitUnits(s[5])
+		d.readSplitUnits(packageIndex)
 	} else {
-		d.lineStr = s[5]
 		d.units = d.readUnits(&d.sections)
 	}
 	return d, nil

@@ -14,10 +14,11 @@ const (
 // lineTable is the header of a unit's line program.
 type lineTable struct {
 	encoding
-	program                        cursor
-	minLength, lineRange, opcodeAt uint8
-	lineBase                       int8
-	operandCounts                  []byte
+	program cursor
+	// The standard calls these minimum_instruction_length, line_range, opcode_base, line_base and standard_opcode_lengths.
+	minLength, lineRange, opcodeBase uint8
+	lineBase                         int8
+	operandCounts                    []byte
 
 	compDir     []byte
 	directories []fileEntry
@@ -42,7 +43,8 @@ func readLineTable(u *unit, alt *Data) *lineTable {
 	var end int
 	end, t.offsetSize = c.initialLength()
 	c.data = c.data[:min(end, len(c.data))]
-	if t.version = int(c.fixed(2)); t.version >= 5 {
+	t.version = int(c.fixed(2))
+	if t.version >= 5 {
 		c.skip(2) // the sizes of addresses and segments
 	}
 	headerLength := c.fixed(t.offsetSize)
@@ -53,33 +55,42 @@ func readLineTable(u *unit, alt *Data) *lineTable {
 		c.skip(1) // operations per instruction, for VLIW machines
 	}
 	c.skip(1) // default_is_stmt
-	t.lineBase, t.lineRange, t.opcodeAt = int8(c.u8()), c.u8(), c.u8()
-	for range max(t.opcodeAt, 1) - 1 {
+	t.lineBase = int8(c.u8())
+	t.lineRange = c.u8()
+	t.opcodeBase = c.u8()
+	for range max(t.opcodeBase, 1) - 1 {
 		t.operandCounts = append(t.operandCounts, c.u8())
 	}
 	if t.version >= 5 {
-		t.directories, t.files = t.readEntries(&c, u, alt), t.readEntries(&c, u, alt)
+		t.directories = t.readEntries(&c, u, alt)
+		t.files = t.readEntries(&c, u, alt)
 	} else {
 		t.readOldEntries(&c)
 	}
-	if c.overran() || t.lineRange == 0 || t.opcodeAt == 0 {
+	if c.overran() || t.lineRange == 0 || t.opcodeBase == 0 {
 		u.data.damaged()
 		return nil
 	}
 	return t
 }
 
+// readEntries reads a list of DWARF 5, which starts by saying what fields its entries have.
 func (t *lineTable) readEntries(c *cursor, u *unit, alt *Data) []fileEntry {
-	formats := make([][2]uint64, c.u8())
-	for i := range formats {
-		formats[i] = [2]uint64{c.uleb(), c.uleb()}
+	type field struct {
+		content uint64
+		form    form
+	}
+	fields := make([]field, c.u8())
+	for i := range fields {
+		fields[i] = field{content: c.uleb(), form: form(c.uleb())}
 	}
 	var entries []fileEntry
-	for count, last := c.uleb(), -1; count > 0 && c.more() && c.pos > last; count-- {
-		last = c.pos
+	for count := c.uleb(); count > 0 && c.more(); count-- {
+		start := c.pos
 		var e fileEntry
-		for _, format := range formats {
-			switch v := t.read(c, form(format[1])); format[0] {
+		for _, f := range fields {
+			v := t.read(c, f.form)
+			switch f.content {
 			case contentPath:
 				e.name = u.text(v, c.data, alt)
 			case contentDirectory:
@@ -87,6 +98,9 @@ func (t *lineTable) readEntries(c *cursor, u *unit, alt *Data) []fileEntry {
 			}
 		}
 		entries = append(entries, e)
+		if c.pos <= start {
+			break // entries that take up no bytes could be claimed without end
+		}
 	}
 	return entries
 }

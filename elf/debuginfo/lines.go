@@ -22,11 +22,17 @@ type position struct {
 	known        bool
 }
 
-// lineSweep runs a line program once, beside the sorted addresses.
+// lineSweep runs a line program once, beside the sorted addresses. A row holds up to the
+// next, so each new row settles the addresses below it. With the addresses 0x12, 0x14 and 0x21:
+//
+//	row 0x10 line 7
+//	row 0x18 line 9   gives 0x12 and 0x14 line 7
+//	row 0x30 (end)    gives 0x21 line 9
 type lineSweep struct {
 	table     *lineTable
 	textStart uint64
 	addresses []uint64
+	// positions has the answer for each of addresses.
 	positions []position
 
 	address uint64
@@ -50,15 +56,18 @@ func (s *lineSweep) run(t *lineTable, addresses []uint64) {
 }
 
 func (s *lineSweep) startSequence() {
-	s.address, s.current, s.previous = 0, position{file: 1, line: 1, known: true}, position{}
+	s.address = 0
+	s.current = position{file: 1, line: 1, known: true}
+	s.previous = position{}
 }
 
 func (s *lineSweep) runBatch(c *cursor) {
 	t := s.table
 	for n := 0; n < walkBatch && c.more(); n++ {
-		switch op := c.u8(); {
-		case op >= t.opcodeAt:
-			op -= t.opcodeAt
+		op := c.u8()
+		switch {
+		case op >= t.opcodeBase: // a special opcode, which moves both the address and the line
+			op -= t.opcodeBase
 			s.address += uint64(op/t.lineRange) * uint64(t.minLength)
 			s.current.line += int32(t.lineBase) + int32(op%t.lineRange)
 			s.addRow()
@@ -73,7 +82,7 @@ func (s *lineSweep) runBatch(c *cursor) {
 		case op == opAdvancePC:
 			s.address += c.uleb() * uint64(t.minLength)
 		case op == opConstAddPC:
-			s.address += uint64((255-t.opcodeAt)/t.lineRange) * uint64(t.minLength)
+			s.address += uint64((255-t.opcodeBase)/t.lineRange) * uint64(t.minLength)
 		case op == opFixedAdvancePC:
 			s.address += c.fixed(2)
 		case op == opExtended:
@@ -100,7 +109,7 @@ func (s *lineSweep) runExtended(c *cursor) {
 }
 
 func (s *lineSweep) addRow() {
-	if !s.previous.known {
+	if !s.previous.known { // the first row of a sequence, and sequences come in any order
 		s.next = len(s.addresses) // a sequence of discarded code covers nothing
 		if s.address >= s.textStart {
 			s.next = firstAtOrAbove(s.addresses, s.address)

@@ -30,28 +30,35 @@ func (l *spanList) add(low, high uint64) {
 // read replaces the list with the ranges of an entry.
 func (l *spanList) read(u *unit, e *entry) {
 	l.spans = l.spans[:0]
-	switch ranges, high := e[slotRanges], e[slotHighPC]; {
+	ranges, high := e[slotRanges], e[slotHighPC]
+	switch {
 	case ranges.present() && u.version >= 5:
 		l.readRnglist(u, ranges)
 	case ranges.present():
 		l.readRanges(u, u.rangesBase+ranges.bits)
 	case isAddress(high.form):
 		l.add(u.address(e[slotLowPC]), u.address(high))
-	case high.present():
+	case high.present(): // a length
 		low := u.address(e[slotLowPC])
 		l.add(low, low+high.bits)
 	}
 }
 
+// readRanges reads a list of DWARF 4 and earlier: pairs of offsets from a base.
+// A pair that starts with the largest address sets a new base instead.
 func (l *spanList) readRanges(u *unit, offset uint64) {
-	c, base := cursorAt(u.ranges, offset), u.base
-	selectsBase, discarded := ^uint64(0)>>(64-8*u.addrSize), false
+	c := cursorAt(u.ranges, offset)
+	selectsBase := ^uint64(0) >> (64 - 8*u.addrSize)
+	base := u.base
+	discarded := false
 	for c.more() {
-		switch low, high := c.fixed(u.addrSize), c.fixed(u.addrSize); {
+		low, high := c.fixed(u.addrSize), c.fixed(u.addrSize)
+		switch {
 		case low == 0 && high == 0:
 			return
 		case low == selectsBase:
-			base, discarded = high, isTombstone(high)
+			base = high
+			discarded = isTombstone(base)
 		case !discarded:
 			l.add(base+low, base+high)
 		}
@@ -61,13 +68,16 @@ func (l *spanList) readRanges(u *unit, offset uint64) {
 // isTombstone tells whether a base address is one that linkers give to discarded code.
 func isTombstone(base uint64) bool { return base == 0 || base == ^uint64(0) }
 
+// readRnglist reads a list of DWARF 5.
 func (l *spanList) readRnglist(u *unit, v value) {
 	offset := v.bits
 	if v.form == formRnglistx {
 		index := cursorAt(u.sections.rnglists, u.rnglistsBase+v.bits*uint64(u.offsetSize))
 		offset = u.rnglistsBase + index.fixed(u.offsetSize)
 	}
-	c, base, discarded := cursorAt(u.sections.rnglists, offset), u.base, false
+	c := cursorAt(u.sections.rnglists, offset)
+	base := u.base
+	discarded := false
 	for {
 		switch c.u8() {
 		case rleBaseAddressx:
@@ -77,7 +87,8 @@ func (l *spanList) readRnglist(u *unit, v value) {
 			base = c.fixed(u.addrSize)
 			discarded = isTombstone(base)
 		case rleOffsetPair:
-			if low, high := c.uleb(), c.uleb(); !discarded {
+			low, high := c.uleb(), c.uleb()
+			if !discarded {
 				l.add(base+low, base+high)
 			}
 		case rleStartxEndx:
@@ -100,7 +111,8 @@ func (l *spanList) readRnglist(u *unit, v value) {
 func firstAtOrAbove(sorted []uint64, addr uint64) int {
 	low, high := 0, len(sorted)
 	for low < high {
-		if middle := int(uint(low+high) >> 1); sorted[middle] < addr {
+		middle := int(uint(low+high) >> 1)
+		if sorted[middle] < addr {
 			low = middle + 1
 		} else {
 			high = middle

@@ -28,8 +28,9 @@ func (d *Data) Resolve(job *platform.Job, with Supplements, addresses []uint64, 
 	r := &resolver{Supplements: with, functions: map[reference]elf.Frame{}}
 	r.scopes.spans.textStart, r.lines.textStart = d.textStart, d.textStart
 	taken := make([]bool, len(addresses))
-	var indices []int
+	// own are the addresses that lie in the current unit; own[i] is addresses[indices[i]].
 	var own []uint64
+	var indices []int
 	for _, u := range d.units {
 		if err := job.Step("Naming frames", int64(u.start), int64(len(d.info))); err != nil {
 			return err
@@ -40,7 +41,8 @@ func (d *Data) Resolve(job *platform.Job, with Supplements, addresses []uint64, 
 		for _, s := range r.scopes.spans.spans {
 			for i := firstAtOrAbove(addresses, s.low); i < len(addresses) && addresses[i] < s.high; i++ {
 				if !taken[i] { // of the units that held a copy of an inline function, the linker kept the first
-					taken[i], indices = true, append(indices, i)
+					taken[i] = true
+					indices = append(indices, i)
 				}
 			}
 		}
@@ -57,7 +59,7 @@ func (d *Data) Resolve(job *platform.Job, with Supplements, addresses []uint64, 
 }
 
 func (r *resolver) resolveUnit(u *unit, addresses []uint64, found func(int, []elf.Frame, bool)) {
-	full := u
+	full := u // a skeleton has the lines, and its split unit the functions
 	if u.dwoID != 0 {
 		if split := u.splitUnit(r.Split); split != nil {
 			full = split
@@ -75,12 +77,15 @@ func (r *resolver) resolveUnit(u *unit, addresses []uint64, found func(int, []el
 			frame.File = table.path(at.file)
 		}
 		r.chain = r.chain[:0]
-		for id := r.scopes.innermost[i]; id != noScope; {
+		// The innermost function has the line table's position, and each outer one that of the call it made.
+		id := r.scopes.innermost[i]
+		for id != noScope {
 			s := &r.scopes.scopes[id]
 			function := r.function(reference{full, s.entry})
 			frame.Name, frame.StartLine = function.Name, function.StartLine
 			r.chain = append(r.chain, frame)
-			if id = s.parent; id != noScope {
+			id = s.parent
+			if id != noScope {
 				frame = elf.Frame{File: table.path(s.callFile), Line: s.callLine, Column: s.callColumn}
 			}
 		}
@@ -94,24 +99,31 @@ func (r *resolver) resolveUnit(u *unit, addresses []uint64, found func(int, []el
 }
 
 // function returns the name and first line of the function that an entry is an instance of.
+// They may be spread along a chain of origins:
+//
+//	inlined call → abstract instance (the line) → declaration in its class (the names)
+//
+// Most calls have nothing of their own, so the answer is kept under the first origin, which they share.
 func (r *resolver) function(at reference) elf.Frame {
 	var f elf.Frame
 	var e entry
 	var origin reference
-	linked := false
+	hasLinkageName := false
 	for hop := 0; hop < maxOrigins && at.unit != nil; hop++ {
 		u := at.unit
 		u.open()
 		u.entryAt(at.offset, &e)
-		if name := u.text(e[slotLinkageName], u.sections.info, r.Alt); !linked && len(name) > 0 {
-			f.Name, linked = string(name), true
+		linkageName := u.text(e[slotLinkageName], u.sections.info, r.Alt)
+		if !hasLinkageName && len(linkageName) > 0 {
+			f.Name = string(linkageName)
+			hasLinkageName = true
 		} else if f.Name == "" {
 			f.Name = string(u.text(e[slotName], u.sections.info, r.Alt))
 		}
 		if f.StartLine == 0 {
 			f.StartLine = int32(e[slotDeclLine].bits)
 		}
-		if linked && f.StartLine != 0 {
+		if hasLinkageName && f.StartLine != 0 {
 			break
 		}
 		at = u.follow(e[slotOrigin], r.Alt)

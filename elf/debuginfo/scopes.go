@@ -14,9 +14,18 @@ type scope struct {
 const noScope = -1
 
 // scopeWalker finds the innermost scope of each address in one pass over a unit.
+// Each function or inlined call claims those of its parent's addresses that it covers.
+// With the addresses 0x14 and 0x28:
+//
+//	parse      0x10-0x40   claims both, and becomes scope 0
+//	  peek     0x18-0x20   claims none, so it and its children are skipped
+//	  advance  0x24-0x30   claims 0x28, and becomes scope 1 with parent 0
+//
+// That leaves innermost as 0, 1.
 type scopeWalker struct {
 	unit      *unit
 	addresses []uint64
+	// innermost has, for each of addresses, an index into scopes or noScope.
 	innermost []int32
 	scopes    []scope
 
@@ -37,8 +46,12 @@ type level struct {
 const walkBatch = 2000
 
 func (w *scopeWalker) walk(u *unit, addresses []uint64) (intact bool) {
-	w.unit, w.addresses, w.cursor = u, addresses, u.cursorAt(uint64(u.first))
-	w.scopes, w.innermost, w.open = w.scopes[:0], w.innermost[:0], append(w.open[:0], level{scope: noScope})
+	w.unit = u
+	w.addresses = addresses
+	w.cursor = u.cursorAt(uint64(u.first))
+	w.open = append(w.open[:0], level{scope: noScope})
+	w.scopes = w.scopes[:0]
+	w.innermost = w.innermost[:0]
 	for range addresses {
 		w.innermost = append(w.innermost, noScope)
 	}
@@ -49,16 +62,18 @@ func (w *scopeWalker) walk(u *unit, addresses []uint64) (intact bool) {
 }
 
 func (w *scopeWalker) readBatch() {
-	c, table := &w.cursor, w.unit.abbrevs
+	c := &w.cursor
+	table := w.unit.abbrevs
 	for n := 0; n < walkBatch && c.more(); n++ {
 		offset := c.pos
 		code := c.uleb()
-		if code == 0 {
+		if code == 0 { // the end of some entry's children
 			w.open = w.open[:max(len(w.open)-1, 1)]
 			continue
 		}
-		switch a := table.get(code); {
-		case a == nil:
+		a := table.get(code)
+		switch {
+		case a == nil: // nothing after an unknown shape can be found
 			c.pos = len(c.data) + 1
 		case a.children || a.hasCode:
 			w.readParent(a, offset)
@@ -70,9 +85,10 @@ func (w *scopeWalker) readBatch() {
 	}
 }
 
+// readParent reads an entry that has children or code. It skips the children if no address can lie in them.
 func (w *scopeWalker) readParent(a *abbrev, offset int) {
 	here := w.open[len(w.open)-1]
-	clear(w.entry[slotLowPC : slotCallColumn+1])
+	clear(w.entry[slotLowPC : slotCallColumn+1]) // those of the last entry's attributes that claim looks at
 	a.read(&w.cursor, w.unit.encoding, &w.entry)
 	skip := false
 	switch a.tag {
@@ -88,10 +104,12 @@ func (w *scopeWalker) readParent(a *abbrev, offset int) {
 		skip = !here.inFunction
 	case dwarf.TagNamespace, dwarf.TagModule, dwarf.TagLexDwarfBlock, dwarf.TagTryDwarfBlock, dwarf.TagCatchDwarfBlock:
 	default:
-		skip = len(w.open) > 1
+		isUnitEntry := len(w.open) == 1
+		skip = !isUnitEntry
 	}
 	if skip && a.hasSibling {
-		if next := w.unit.follow(w.entry[slotSibling], nil); next.unit == w.unit && next.offset >= uint64(w.cursor.pos) {
+		next := w.unit.follow(w.entry[slotSibling], nil)
+		if next.unit == w.unit && next.offset >= uint64(w.cursor.pos) {
 			w.cursor = w.unit.cursorAt(next.offset)
 			return
 		}
@@ -108,13 +126,15 @@ func (w *scopeWalker) claim(a *abbrev, offset int, parent int32) int32 {
 		return noScope
 	}
 	w.spans.read(w.unit, &w.entry)
-	id, claimed := int32(len(w.scopes)), false
+	id := int32(len(w.scopes))
+	claimed := false
 	for _, s := range w.spans.spans {
 		for i := firstAtOrAbove(w.addresses, s.low); i < len(w.addresses) && w.addresses[i] < s.high; i++ {
 			// Scopes are numbered in preorder, so one at or above parent lies inside it.
 			// Where siblings overlap the later wins, as in LLVM; of folded functions, the first.
 			if w.innermost[i] == parent || parent != noScope && w.innermost[i] > parent {
-				w.innermost[i], claimed = id, true
+				w.innermost[i] = id
+				claimed = true
 			}
 		}
 	}

@@ -29,12 +29,18 @@ func (d *Data) readSplitUnits(index []byte) {
 }
 
 // packageParts cuts the sections of a .dwp file into each unit's share.
+// After its header and a hash table, the index is a grid of 4-byte cells with one column per section:
+//
+//	row 0                        which section the column is for
+//	rows 1 to units              where each unit's share starts
+//	rows units+1 to 2*units      how long it is
 func (d *Data) packageParts(index []byte) []*sections {
 	c := cursorAt(index, 0)
 	version := c.fixed(4) & 0xffff
 	columns, units, slots := c.fixed(4), c.fixed(4), c.fixed(4)
 	c.skip(12 * slots) // the hash table; the units hold their IDs too
-	if columns == 0 || columns > 16 || uint64(c.pos)+4*columns*(1+2*units) > uint64(len(index)) {
+	gridEnd := uint64(c.pos) + 4*columns*(1+2*units)
+	if columns == 0 || columns > 16 || gridEnd > uint64(len(index)) {
 		d.damaged()
 		return nil
 	}
@@ -47,10 +53,12 @@ func (d *Data) packageParts(index []byte) []*sections {
 		part := &sections{str: d.str}
 		for column := range columns {
 			cut := func(whole []byte) []byte {
-				offset, size, n := cell(1+row, column), cell(1+units+row, column), uint64(len(whole))
+				offset, size := cell(1+row, column), cell(1+units+row, column)
+				n := uint64(len(whole))
 				return whole[min(offset, n):min(offset+size, n)]
 			}
-			switch kind := cell(0, column); {
+			kind := cell(0, column)
+			switch {
 			case kind == columnInfo:
 				part.info = cut(d.info)
 			case kind == columnAbbrev:
@@ -74,10 +82,13 @@ func (u *unit) splitUnit(files []*Data) *unit {
 			continue
 		}
 		full.open()
-		full.addr, full.addrBase, full.base = u.addr, u.addrBase, u.base
+		// Whatever the linker had to relocate stayed with the skeleton.
+		full.base = u.base
+		full.addr, full.addrBase = u.addr, u.addrBase
 		full.ranges, full.rangesBase = u.ranges, u.root[slotGNURangesBase].bits
 		if full.version >= 5 { // the tables start after their headers
-			full.strOffsetsBase, full.rnglistsBase = uint64(2*full.offsetSize), uint64(2*full.offsetSize+4)
+			full.strOffsetsBase = uint64(2 * full.offsetSize)
+			full.rnglistsBase = uint64(2*full.offsetSize + 4)
 		}
 		return full
 	}

@@ -39,19 +39,26 @@ func (d *Data) readUnits(s *sections) []*unit {
 		u.version = int(c.fixed(2))
 		kind := uint8(unitCompile)
 		if u.version >= 5 {
-			kind, u.addrSize, u.abbrevOffset = c.u8(), int(c.u8()), c.fixed(u.offsetSize)
+			kind = c.u8()
+			u.addrSize = int(c.u8())
+			u.abbrevOffset = c.fixed(u.offsetSize)
 		} else {
-			u.abbrevOffset, u.addrSize = c.fixed(u.offsetSize), int(c.u8())
+			u.abbrevOffset = c.fixed(u.offsetSize)
+			u.addrSize = int(c.u8())
 		}
 		if kind == unitSkeleton || kind == unitSplitCompile {
 			u.dwoID = c.fixed(8)
 		}
 		u.first = c.pos
-		if u.first > u.end || u.end > len(s.info) || u.version < 2 || u.version > 5 || u.addrSize != 4 && u.addrSize != 8 {
+		fitsSection := u.first <= u.end && u.end <= len(s.info)
+		knownVersion := u.version >= 2 && u.version <= 5
+		knownAddrSize := u.addrSize == 4 || u.addrSize == 8
+		if !fitsSection || !knownVersion || !knownAddrSize {
 			d.damaged()
 			break
 		}
-		if kind == unitCompile || kind == unitPartial || kind == unitSkeleton || kind == unitSplitCompile {
+		switch kind {
+		case unitCompile, unitPartial, unitSkeleton, unitSplitCompile: // the others hold only types
 			units = append(units, u)
 		}
 		c.pos = u.end
@@ -64,16 +71,19 @@ func (u *unit) open() {
 	if u.abbrevs != nil {
 		return
 	}
-	c, key := cursorAt(u.sections.abbrev, u.abbrevOffset), abbrevKey{encoding: u.encoding}
+	c := cursorAt(u.sections.abbrev, u.abbrevOffset)
+	key := abbrevKey{encoding: u.encoding}
 	if c.more() {
 		key.table = &c.data[c.pos]
 	}
-	if u.abbrevs = u.data.abbrevs[key]; u.abbrevs == nil {
+	u.abbrevs = u.data.abbrevs[key]
+	if u.abbrevs == nil {
 		u.abbrevs = readAbbrevs(c, u.encoding)
 		u.data.abbrevs[key] = u.abbrevs
 	}
 	u.entryAt(uint64(u.first), &u.root)
-	u.strOffsetsBase, u.addrBase = u.root[slotStrOffsetsBase].bits, u.root[slotAddrBase].bits
+	u.strOffsetsBase = u.root[slotStrOffsetsBase].bits
+	u.addrBase = u.root[slotAddrBase].bits
 	u.rnglistsBase = u.root[slotRnglistsBase].bits
 	u.base = u.address(u.root[slotLowPC])
 	if id := u.root[slotDWOID]; id.present() {
@@ -123,7 +133,8 @@ func (u *unit) text(v value, inline []byte, alt *Data) []byte {
 		}
 	case formStrx, formStrx1, formStrx2, formStrx3, formStrx4, formGNUStrIndex:
 		index := cursorAt(u.sections.strOffsets, u.strOffsetsBase+v.bits*uint64(u.offsetSize))
-		if v.bits = index.fixed(u.offsetSize); !index.overran() {
+		v.bits = index.fixed(u.offsetSize)
+		if !index.overran() {
 			table = u.sections.str
 		}
 	default:

@@ -38,15 +38,17 @@ func scan(job *platform.Job, file *elf.File) (*Table, error) {
 	for _, s := range slices.Backward(file.Segments) {
 		data := file.Read(s.Addr, s.FileSize)
 		for at := 0; ; at++ {
-			next := bytes.Index(data[at:], tail)
-			if next < 0 {
+			skipped := bytes.Index(data[at:], tail)
+			if skipped < 0 {
 				break
 			}
-			at += next
-			if at == 0 || parse(file, data[at-1:]) == nil {
+			at += skipped
+			start := at - 1
+			if start < 0 || parse(file, data[start:]) == nil {
 				continue
 			}
-			if t, err := load(job, file, s.Addr+uint64(at-1), uint64(len(data)-at+1)); t != nil || err != nil {
+			t, err := load(job, file, s.Addr+uint64(start), s.FileSize-uint64(start))
+			if t != nil || err != nil {
 				return t, err
 			}
 		}
@@ -54,6 +56,7 @@ func scan(job *platform.Job, file *elf.File) (*Table, error) {
 	return nil, nil
 }
 
+// load reads the table that lies within size bytes at addr, or returns nil if there is no whole one.
 func load(job *platform.Job, file *elf.File, addr, size uint64) (*Table, error) {
 	data, err := file.ReadRelocated(job, addr, size)
 	if err != nil {
@@ -63,14 +66,21 @@ func load(job *platform.Job, file *elf.File, addr, size uint64) (*Table, error) 
 	if t == nil {
 		return nil, nil
 	}
-	if t.addr = addr; t.generation >= go118 {
-		if found, err := t.findModule(job, addr, addr+uint64(len(data)-len(t.names))); !found {
+	t.addr = addr
+	if t.generation >= go118 {
+		// moduledata lies after the table, so to find it also shows that the table is whole.
+		namesAddr := addr + uint64(len(data)-len(t.names))
+		found, err := t.findModule(job, addr, namesAddr)
+		if err != nil || !found {
 			return nil, err
 		}
+	} else if file.Truncated && uint64(len(data)) < size {
+		return nil, nil // part of a table would give some names without their lines and inlined calls
 	}
 	if !file.Executable(t.entry(0)) || !file.Executable(t.entry(t.count)-1) {
 		return nil, nil
 	}
 	t.chooseLayout()
+	t.findWrapperID()
 	return t, nil
 }

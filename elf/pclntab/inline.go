@@ -16,15 +16,17 @@ type node struct {
 	parent, file, line int32
 }
 
+// node reads an entry of the function's inline tree, and tells whether it makes sense.
 func (f Func) node(index int32) (node, bool) {
-	t, l := f.table, f.table.layout.node
+	t := f.table
+	l := t.layout.node
 	tree := f.funcData(t.layout.inlineTree)
 	if tree == 0 {
 		return node{}, false
 	}
 	data := t.read(tree+uint64(index)*uint64(l.size), uint64(l.size))
 	n := node{name: u32(data, l.name)}
-	sound := len(data) == l.size && u8(t.names, int(n.name)) != 0 && (t.generation == go12 || u8(t.names, int(n.name)-1) == 0)
+	sound := len(data) == l.size && t.startsName(int(n.name))
 	if l.startLine != 0 {
 		n.startLine = int32(u32(data, l.startLine))
 	}
@@ -32,8 +34,15 @@ func (f Func) node(index int32) (node, bool) {
 		n.parentPC = f.Entry + uint64(u32(data, l.parentPC))
 		return n, sound && n.parentPC < f.Limit
 	}
-	n.parent, n.file, n.line = int32(u32(data, 0)), int32(u32(data, 4)), int32(u32(data, 8))
+	n.parent = int32(u32(data, 0))
+	n.file = int32(u32(data, 4))
+	n.line = int32(u32(data, 8))
 	return n, sound && n.parent >= -1 && n.parent < index
+}
+
+// startsName tells whether a name can start at an offset. From Go 1.16, each follows the end of another.
+func (t *Table) startsName(offset int) bool {
+	return u8(t.names, offset) != 0 && (t.generation == go12 || u8(t.names, offset-1) == 0)
 }
 
 // inlineIndexTable returns the offset of the table that gives each address its node, or 0.
@@ -73,15 +82,17 @@ type ranges struct {
 func (r *ranges) decode(s steps) {
 	r.ends, r.values = r.ends[:0], r.values[:0]
 	for s.next() {
-		r.ends, r.values = append(r.ends, s.pc), append(r.values, s.value)
+		r.ends = append(r.ends, s.pc)
+		r.values = append(r.values, s.value)
 	}
 }
 
 func (r *ranges) at(pc uint64) int32 {
-	if i := sort.Search(len(r.ends), func(i int) bool { return pc < r.ends[i] }); i < len(r.ends) {
-		return r.values[i]
+	i := sort.Search(len(r.ends), func(i int) bool { return pc < r.ends[i] })
+	if i == len(r.ends) {
+		return -1
 	}
-	return -1
+	return r.values[i]
 }
 
 // Resolver turns addresses into frames. It keeps the last function's tables
@@ -99,22 +110,26 @@ func (r *Resolver) Frames(chain []elf.Frame, f Func, pc uint64) []elf.Frame {
 		r.lines.decode(f.steps(f.field(fieldPCLine)))
 		r.inlined.decode(f.steps(f.inlineIndexTable()))
 	}
-	t, start := f.table, len(chain)
+	t := f.table
+	start := len(chain)
 	file, line, index := r.files.at(pc), r.lines.at(pc), r.inlined.at(pc)
 	if line < 0 {
 		return chain
 	}
+	// Walk outward. Each node names an inlined function, and gives the position of the call to it.
 	for index >= 0 {
 		n, ok := f.node(index)
 		next := n.parent
 		if n.parentPC != 0 {
-			next, n.file, n.line = r.inlined.at(n.parentPC), r.files.at(n.parentPC), r.lines.at(n.parentPC)
+			next = r.inlined.at(n.parentPC)
+			n.file, n.line = r.files.at(n.parentPC), r.lines.at(n.parentPC)
 		}
 		if !ok || next >= index { // the line belongs to a function that cannot be named
 			return append(chain[:start], elf.Frame{Name: f.Name(), File: f.File()})
 		}
 		chain = append(chain, elf.Frame{Name: t.stringAt(t.names, n.name), File: f.fileName(file), Line: line, StartLine: n.startLine})
-		file, line, index = n.file, n.line, next
+		file, line = n.file, n.line
+		index = next
 	}
 	outermost := elf.Frame{Name: f.Name(), File: f.fileName(file), Line: line}
 	if t.generation >= go120 {
@@ -127,13 +142,15 @@ func (r *Resolver) Frames(chain []elf.Frame, f Func, pc uint64) []elf.Frame {
 func (f Func) Marks(pc uint64) []uint64 {
 	var marks []uint64
 	table := f.inlineIndexTable()
-	for index := f.valueAt(table, pc); index >= 0; {
+	index := f.valueAt(table, pc)
+	for index >= 0 {
 		n, ok := f.node(index)
 		next := f.valueAt(table, n.parentPC)
 		if !ok || n.parentPC == 0 || next >= index {
 			break
 		}
-		marks, index = append(marks, n.parentPC), next
+		marks = append(marks, n.parentPC)
+		index = next
 	}
 	return marks
 }

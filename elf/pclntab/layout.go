@@ -39,30 +39,40 @@ const layoutProbes = 300
 // chooseLayout picks the layout under which the most inline trees make sense.
 func (t *Table) chooseLayout() {
 	candidates := layouts[t.generation]
-	best, bestScore := candidates[0], 0
-	for _, l := range candidates {
-		t.layout = l
-		if score := t.soundTrees(); score > bestScore {
-			best, bestScore = l, score
+	best := candidates[0]
+	if len(candidates) > 1 {
+		bestScore := 0
+		for _, candidate := range candidates {
+			t.layout = candidate
+			if score := t.soundTrees(); score > bestScore {
+				best, bestScore = candidate, score
+			}
 		}
 	}
 	t.layout = best
-	if best.funcID != 0 {
-		// The wrapper ID changes between releases, but is always the highest.
-		for i := range t.count {
-			t.wrapperID = max(t.wrapperID, u8(t.Func(i).fields, best.funcID))
-		}
+}
+
+// findWrapperID finds the funcID of wrappers. It changes between releases, but is always the highest.
+func (t *Table) findWrapperID() {
+	if t.layout.funcID == 0 {
+		return
+	}
+	for i := range t.count {
+		t.wrapperID = max(t.wrapperID, u8(t.Func(i).fields, t.layout.funcID))
 	}
 }
 
+// soundTrees counts the first functions whose last inlined call makes sense under the current layout.
 func (t *Table) soundTrees() int {
 	score := 0
 	for i := range min(t.count, layoutProbes) {
 		f := t.Func(i)
-		if last := f.inlineCount() - 1; last >= 0 {
-			if _, ok := f.node(last); ok {
-				score++
-			}
+		count := f.inlineCount()
+		if count == 0 {
+			continue
+		}
+		if _, ok := f.node(count - 1); ok {
+			score++
 		}
 	}
 	return score

@@ -14,6 +14,7 @@ type module struct {
 	sections []textSection
 }
 
+// textSection says that the text offsets from start to end lie at addr.
 type textSection struct{ start, end, addr uint64 }
 
 // Positions in moduledata, in words.
@@ -28,7 +29,8 @@ const (
 func (m *module) textAddr(offset uint32) uint64 {
 	at := uint64(offset)
 	for i, s := range m.sections {
-		if at >= s.start && (at < s.end || at == s.end && i == len(m.sections)-1) {
+		isEndOfText := at == s.end && i == len(m.sections)-1
+		if at >= s.start && (at < s.end || isEndOfText) {
 			return s.addr + at - s.start
 		}
 	}
@@ -38,19 +40,21 @@ func (m *module) textAddr(offset uint32) uint64 {
 // findModule looks for moduledata by its first two words, which point at the
 // table's header and at its names.
 func (t *Table) findModule(job *platform.Job, header, names uint64) (bool, error) {
-	var ranges [][2]uint64
+	type place struct{ addr, size uint64 }
+	var places []place // the likeliest first
 	for _, name := range []string{".go.module", ".noptrdata"} {
 		if addr, size := t.file.SectionRange(name); size > 0 {
-			ranges = append(ranges, [2]uint64{addr, size})
+			places = append(places, place{addr, size})
 		}
 	}
 	for _, s := range t.file.Segments {
-		if pad := -s.Addr % uint64(t.word); s.Writable && s.FileSize > pad {
-			ranges = append(ranges, [2]uint64{s.Addr + pad, s.FileSize - pad})
+		pad := -s.Addr % uint64(t.word) // up to the first whole word
+		if s.Writable && s.FileSize > pad {
+			places = append(places, place{s.Addr + pad, s.FileSize - pad})
 		}
 	}
-	for _, r := range ranges {
-		data, err := t.file.ReadRelocated(job, r[0], r[1])
+	for _, p := range places {
+		data, err := t.file.ReadRelocated(job, p.addr, p.size)
 		if err != nil {
 			return false, err
 		}
@@ -81,7 +85,8 @@ func (t *Table) readModule(job *platform.Job, data []byte) error {
 			return err
 		}
 		for ; len(rows) > 0; rows = from(rows, uint64(3*t.word)) {
-			t.module.sections = append(t.module.sections, textSection{t.wordAt(rows, 0), t.wordAt(rows, t.word), t.wordAt(rows, 2*t.word)})
+			section := textSection{start: t.wordAt(rows, 0), end: t.wordAt(rows, t.word), addr: t.wordAt(rows, 2*t.word)}
+			t.module.sections = append(t.module.sections, section)
 		}
 		if len(t.module.sections) > 0 && t.module.sections[0].addr == t.module.text {
 			break

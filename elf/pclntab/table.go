@@ -26,7 +26,12 @@ const (
 
 var generations = map[uint32]generation{0xfffffffb: go12, 0xfffffffa: go116, 0xfffffff0: go118, 0xfffffff1: go120}
 
-// Table is the function table of one binary.
+// Table is the function table of one binary. An address leads through its parts like this:
+//
+//	funcIndex   rows of an entry and an offset, in order of address, and the end of the last function
+//	funcs       at that offset, the function's record, which has offsets into names and pcTables
+//	pcTables    for each address in the function: its line, file number, inlined call and SP
+//	units       for each file number, an offset into files
 type Table struct {
 	file       *elf.File
 	generation generation
@@ -86,13 +91,22 @@ func (t *Table) stringAt(data []byte, at uint32) string {
 	return s
 }
 
+// minTableSize is enough for the header of every release.
+const minTableSize = 80
+
 // parse reads a table's header, and returns nil if data does not start with a plausible one.
 func parse(file *elf.File, data []byte) *Table {
 	gen, ok := generations[u32(data, 0)]
-	if !ok || len(data) < 80 || data[4] != 0 || data[5] != 0 || data[6] != 1 && data[6] != 4 || int(data[7]) != file.WordSize {
+	if !ok || len(data) < minTableSize {
 		return nil
 	}
-	t := &Table{file: file, data: data, generation: gen, Quantum: uint64(data[6]), word: file.WordSize, strings: map[*byte]string{}}
+	// The magic number is followed by two zeros, two sizes of one byte each, and then words.
+	quantum, wordSize := data[6], int(data[7])
+	knownQuantum := quantum == 1 || quantum == 4
+	if data[4] != 0 || data[5] != 0 || !knownQuantum || wordSize != file.WordSize {
+		return nil
+	}
+	t := &Table{file: file, data: data, generation: gen, Quantum: uint64(quantum), word: wordSize, strings: map[*byte]string{}}
 	field := func(i int) uint64 { return t.wordAt(data, 8+i*t.word) }
 	count := field(0)
 	if count == 0 || count > uint64(len(data)/8) {
@@ -100,15 +114,21 @@ func parse(file *elf.File, data []byte) *Table {
 	}
 	t.count = int(count)
 	if gen == go12 {
-		t.names, t.pcTables, t.funcs, t.files, t.funcIndex = data, data, data, data, data[8+t.word:]
-		t.units = from(data, uint64(u32(t.funcIndex, (2*t.count+1)*t.word)))
+		t.names, t.pcTables, t.funcs, t.files = data, data, data, data
+		t.funcIndex = data[8+t.word:]
+		fileListOffset := u32(t.funcIndex, (2*t.count+1)*t.word) // it follows the index
+		t.units = from(data, uint64(fileListOffset))
 	} else {
+		// The parts' offsets follow the counts of functions and files and, from Go 1.18, the start of the text.
 		first := 2
 		if gen >= go118 {
 			first = 3
 		}
-		t.names, t.units, t.files = from(data, field(first)), from(data, field(first+1)), from(data, field(first+2))
-		t.pcTables, t.funcs = from(data, field(first+3)), from(data, field(first+4))
+		t.names = from(data, field(first))
+		t.units = from(data, field(first+1))
+		t.files = from(data, field(first+2))
+		t.pcTables = from(data, field(first+3))
+		t.funcs = from(data, field(first+4))
 		t.funcIndex = t.funcs
 	}
 	if len(t.funcIndex) < (2*t.count+1)*t.entrySize() {
@@ -125,6 +145,7 @@ func (t *Table) entrySize() int {
 	return t.word
 }
 
+// entry returns where the i'th function starts. For i equal to the count, it is where the last one ends.
 func (t *Table) entry(i int) uint64 {
 	if t.generation >= go118 {
 		return t.module.textAddr(u32(t.funcIndex, 8*i))
@@ -144,7 +165,9 @@ func (t *Table) read(addr, n uint64) []byte {
 func (t *Table) CoversText() bool {
 	const padding = 64
 	start, size := t.file.SectionRange(".text")
-	return !t.file.Has(".plt") && !t.file.Has(".init") && t.entry(0) == start && t.entry(t.count)+padding >= start+size
+	linkedWithC := t.file.Has(".plt") || t.file.Has(".init")
+	spansText := t.entry(0) == start && t.entry(t.count)+padding >= start+size
+	return spansText && !linkedWithC
 }
 
 // Len returns the number of functions.
@@ -159,8 +182,10 @@ func (t *Table) Func(i int) Func {
 
 // Named looks through all functions for one.
 func (t *Table) Named(name string) (Func, bool) {
+	terminated := append([]byte(name), 0)
 	for i := range t.count {
-		if f := t.Func(i); bytes.HasPrefix(from(t.names, uint64(f.field(fieldName))), append([]byte(name), 0)) {
+		f := t.Func(i)
+		if bytes.HasPrefix(from(t.names, uint64(f.field(fieldName))), terminated) {
 			return f, true
 		}
 	}

@@ -143,6 +143,9 @@ func (p *Program) ExitsOf(f Func) *Exits {
 func (p *Program) DirectCallers(job *platform.Job, entries map[uint64]bool) (map[uint64]Func, error) {
 	// Chunks overlap by enough for a call that starts in a chunk's last byte.
 	const chunk, overlap = 1 << 20, 4
+	if !p.HasCode() {
+		return nil, nil
+	}
 	callers := map[uint64]Func{}
 	confirm := func(site, target uint64) {
 		if _, known := callers[target]; known || !entries[target] {

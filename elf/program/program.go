@@ -46,6 +46,24 @@ func New(job *platform.Job, parts ...*Binary) (*Program, error) {
 	return p, nil
 }
 
+// HasCode tells whether there is machine code that stacks can be checked against.
+// A truncated binary's code is not enough: which callers need follow no call is known only
+// from its functions, so those must have survived too, or have come with another file.
+func (p *Program) HasCode() bool {
+	if !p.Binary.HasCode() {
+		return false
+	}
+	if !p.Truncated || p.Go != nil {
+		return true
+	}
+	return !p.MayHaveLostGoTable() && !p.Stripped()
+}
+
+// MayHaveLostGoTable tells whether a truncated file may hold Go code, though no table was found in it.
+func (p *Program) MayHaveLostGoTable() bool {
+	return p.Truncated && p.Go == nil && (p.GoBuildID != "" || !p.SegmentsIntact())
+}
+
 // Func is a function as it lies in memory, whatever was inlined into it.
 type Func struct {
 	Start, End uint64

@@ -1,0 +1,49 @@
+package match
+
+import (
+	"slices"
+
+	"trueflame/core/report"
+	"trueflame/elf/program"
+)
+
+// fitting returns the trials that nothing contradicts, less those where the file fits by
+// chance. That is common, since small libraries all have the same page-rounded layout.
+func fitting(trials []*trial) map[*trial]bool {
+	byBinary := map[*program.Binary][]*trial{}
+	for _, t := range trials {
+		byBinary[t.binary] = append(byBinary[t.binary], t)
+	}
+	fits := map[*trial]bool{}
+	for _, t := range trials {
+		switch {
+		case t.failed():
+		case t.verdict() == report.Verified, t.named():
+			fits[t] = true
+		default:
+			fits[t] = !t.isFarFetched() && !t.belongsElsewhere(byBinary[t.binary])
+		}
+	}
+	return fits
+}
+
+// isFarFetched tells whether nothing at all suggests the file for a module of another name.
+func (t *trial) isFarFetched() bool {
+	unsampled := len(t.module.Locations) == 0
+	anonymousMemory := t.module.Path == "" && !t.module.Main
+	return t.thin() && (unsampled || anonymousMemory || !t.sameKind())
+}
+
+// belongsElsewhere tells whether another of the same file's trials is a better reason for it to be here.
+func (t *trial) belongsElsewhere(sameFile []*trial) bool {
+	return slices.ContainsFunc(sameFile, func(other *trial) bool {
+		if other == t {
+			return false
+		}
+		if t.thin() && (other.claimsID || other.named()) {
+			return true
+		}
+		isPlausible := !other.failed() && len(other.module.Locations) > 0 && other.sameKind()
+		return isPlausible && compare(other, t) <= 0
+	})
+}
