@@ -36,9 +36,12 @@ func Binary(job *platform.Job, binary *program.Binary) ([]report.Finding, error)
 func faultsOf(p *program.Program, f program.Func) []report.Finding {
 	var findings []report.Finding
 	add := func(kind report.FindingKind, fault program.Fault, does, advice string) {
-		finding := newFinding(kind, fmt.Sprintf("In %s, the instruction %q at %#x (%s+%#x) %s", f.Name, fault.Text, fault.Addr, f.Name, fault.Addr-f.Start, does), advice)
-		finding.Functions, finding.Suspects = []string{f.Name}, []string{f.Name}
-		finding.Address, finding.Instruction = fmt.Sprintf("%#x", fault.Addr), fault.Text
+		message := fmt.Sprintf("In %s, the instruction %q at %#x (%s+%#x) %s", f.Name, fault.Text, fault.Addr, f.Name, fault.Addr-f.Start, does)
+		finding := newFinding(kind, message, advice)
+		finding.Functions = []string{f.Name}
+		finding.Suspects = []string{f.Name}
+		finding.Address = fmt.Sprintf("%#x", fault.Addr)
+		finding.Instruction = fault.Text
 		findings = append(findings, finding)
 	}
 	result := p.CheckAssembly(f)
@@ -62,47 +65,64 @@ func faultsOf(p *program.Program, f program.Func) []report.Finding {
 	return findings
 }
 
+// assemblyFaults are the findings about sampled assembly, before they are weighed.
+type assemblyFaults struct {
+	findings []report.Finding
+	// affects has, for each location, the indices of the findings that a sample through it counts toward.
+	affects [][]int
+}
+
 // sampledAssembly audits the Go assembly functions that appear in stacks.
 func (a *auditor) sampledAssembly() ([]report.Finding, error) {
-	var findings []report.Finding
-	// affects lists, for each location, the findings that a sample through it counts toward.
-	affects := make([][]int, a.profile.Locations.Len())
+	faults := &assemblyFaults{affects: make([][]int, a.profile.Locations.Len())}
 	for _, b := range a.bindings.Distinct() {
-		own, listed := map[uint64]bool{}, map[uint64][]int{}
-		for _, f := range b.Program.AssemblyFuncs() {
-			own[f.Start] = true
-		}
-		for _, id := range b.Locations {
-			f, ok := b.FuncOf(id)
-			if !ok || !own[f.Start] || !a.graph.IsLeaf[id] && !a.graph.IsCaller[id] {
-				continue
-			}
-			if _, done := listed[f.Start]; !done {
-				listed[f.Start] = nil
-				for _, finding := range faultsOf(b.Program, f) {
-					listed[f.Start], findings = append(listed[f.Start], len(findings)), append(findings, finding)
-				}
-			}
-			for _, i := range listed[f.Start] {
-				if findings[i].Kind == report.ReservedRegister || f.Go.StopsUnwinding() || b.Astray(id) {
-					affects[id] = append(affects[id], i)
-				}
-			}
-		}
+		faults.addProgram(b, a.graph)
 	}
-	if len(findings) == 0 {
+	if len(faults.findings) == 0 {
 		return nil, nil
 	}
-	var affected groups[int, bool]
+	var affected groups[int, bool] // by the finding's index
 	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
 		for _, id := range stack {
-			for _, i := range affects[id] {
+			for _, i := range faults.affects[id] {
 				affected.add(a, i, true, sample)
 			}
 		}
 	})
 	for i, g := range affected.byCause {
-		findings[i].Samples, findings[i].Share = g.samples, g.share
+		faults.findings[i].Samples = g.samples
+		faults.findings[i].Share = g.share
 	}
-	return findings, err
+	return faults.findings, err
+}
+
+func (faults *assemblyFaults) addProgram(b *calls.Binding, graph *calls.Graph) {
+	// Both maps are keyed by a function's entry.
+	toAudit := map[uint64]bool{}
+	for _, f := range b.Program.AssemblyFuncs() {
+		toAudit[f.Start] = true
+	}
+	findingsOf := map[uint64][]int{}
+	for _, id := range b.Locations {
+		f, ok := b.FuncOf(id)
+		inSomeStack := graph.IsLeaf[id] || graph.IsCaller[id]
+		if !ok || !inSomeStack {
+			continue
+		}
+		if toAudit[f.Start] {
+			delete(toAudit, f.Start)
+			for _, finding := range faultsOf(b.Program, f) {
+				findingsOf[f.Start] = append(findingsOf[f.Start], len(faults.findings))
+				faults.findings = append(faults.findings, finding)
+			}
+		}
+		for _, i := range findingsOf[f.Start] {
+			// An unrecorded move of SP harms only the samples taken while SP is astray,
+			// unless the assembler has marked the whole function.
+			harmsEverySample := faults.findings[i].Kind == report.ReservedRegister || f.Go.StopsUnwinding()
+			if harmsEverySample || b.Astray(id) {
+				faults.affects[id] = append(faults.affects[id], i)
+			}
+		}
+	}
 }

@@ -28,20 +28,24 @@ type callChecker struct {
 type reachKey struct {
 	program *program.Program
 	target  uint64
+	// skipped is set for the reach one call further on, where the unwinder left out a frame.
 	skipped bool
 }
 
+// impossibleCalls judges each distinct edge, then blames each stack on the bad edge nearest its leaf.
 func (a *auditor) impossibleCalls() ([]report.Finding, error) {
 	c := &callChecker{auditor: a, reaches: map[reachKey]*reach{}}
-	bad, suspect := map[calls.Edge]badCall{}, make([]bool, a.profile.Locations.Len())
+	bad := map[calls.Edge]badCall{}
+	suspect := make([]bool, a.profile.Locations.Len()) // saves looking up every edge
 	for i, e := range a.graph.Edges {
 		if i%64 == 0 {
 			if err := a.job.Step(stage, int64(i), int64(len(a.graph.Edges))); err != nil {
 				return nil, err
 			}
 		}
-		if fault, ok := c.check(e); !ok {
-			bad[e], suspect[e.Caller] = fault, true
+		if fault, impossible := c.check(e); impossible {
+			bad[e] = fault
+			suspect[e.Caller] = true
 		}
 	}
 	if len(bad) == 0 {
@@ -50,14 +54,16 @@ func (a *auditor) impossibleCalls() ([]report.Finding, error) {
 	var found groups[breakage, calls.Edge]
 	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
 		for i := 1; i < len(stack); i++ {
-			if e := calls.EdgeAt(stack, i); suspect[e.Caller] && bad[e] != (badCall{}) {
-				cause := breakage{culprit: a.culpritIn(stack[:i])}
-				if cause.name == "" {
-					cause.callee = a.label(e.Callee)
-				}
-				found.add(a, cause, e, sample)
-				return // what lies above the first break proves nothing more
+			e := calls.EdgeAt(stack, i)
+			if !suspect[e.Caller] || bad[e] == (badCall{}) {
+				continue
 			}
+			cause := breakage{culprit: a.culpritIn(stack[:i])}
+			if cause.name == "" {
+				cause.callee = a.label(e.Callee)
+			}
+			found.add(a, cause, e, sample)
+			return // what lies above the first break proves nothing more
 		}
 	})
 	return found.findings(a, func(cause breakage, edges []calls.Edge) report.Finding {
@@ -80,64 +86,87 @@ func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault badCall
 	f := newFinding(report.ImpossibleCall, message, fmt.Sprintf(
 		"The unwinder took a stale value for a return address, so the frames above %s are not its true callers. "+
 			"Check the unwind information of that function and of those it calls; hand-written assembly and code without frame pointers are the usual causes.", callee))
-	f.Functions, f.Address = []string{caller, callee}, fmt.Sprintf("%#x", fault.address)
+	f.Functions = []string{caller, callee}
+	f.Address = fmt.Sprintf("%#x", fault.address)
 	callers := map[table.LocationID]bool{}
 	for _, e := range edges {
-		f.Suspects, callers[e.Caller] = append(f.Suspects, a.label(e.Callee)), true
+		f.Suspects = append(f.Suspects, a.label(e.Callee))
+		callers[e.Caller] = true
 	}
 	if len(callers) > 1 {
 		f.Message += fmt.Sprintf(" There are %d such false return addresses.", len(callers))
 	}
 	if cause.name != "" {
-		f.Advice, f.Functions, f.Suspects = cause.advice(), append(f.Functions, cause.name), append(f.Suspects, cause.name)
+		f.Advice = cause.advice()
+		f.Functions = append(f.Functions, cause.name)
+		f.Suspects = append(f.Suspects, cause.name)
 	}
 	return f
 }
 
-// check returns false, and the fault, if the caller's call cannot have led to the callee.
-func (c *callChecker) check(e calls.Edge) (badCall, bool) {
-	p := c.profile
-	b, calleeMapping := c.bindings.Of(p, e.Caller), p.Locations.Mapping[e.Callee]
-	if b == nil || !b.Program.HasCode() || calls.InKernel(p, e.Caller) ||
-		calleeMapping == table.NoMapping || p.Mappings[calleeMapping].Pseudo() || calls.InKernel(p, e.Callee) {
-		return badCall{}, true
+// check tells whether the caller's call cannot have led to the callee, and why.
+func (c *callChecker) check(e calls.Edge) (fault badCall, impossible bool) {
+	b := c.bindings.Of(c.profile, e.Caller)
+	if b == nil || !b.Program.HasCode() || !c.isOrdinary(e) {
+		return badCall{}, false
 	}
 	ret := b.Return(e.Caller)
-	call, ok := b.Program.CallBefore(ret)
-	if !ok {
-		return badCall{address: ret}, len(b.Program.Read(ret-1, 1)) == 0 || b.Exempt(e)
+	call, found := b.Program.CallBefore(ret)
+	if !found {
+		isInFile := len(b.Program.Read(ret-1, 1)) > 0
+		return badCall{address: ret}, isInFile && !b.Exempt(e)
 	}
-	if call.Indirect || c.leadsTo(b, call.Target, e) || b.Exempt(e) {
-		return badCall{}, true
+	if call.Indirect || c.mayLeadTo(b, call.Target, e) || b.Exempt(e) {
+		return badCall{}, false
 	}
 	target, _ := b.Program.FuncAt(call.Target)
-	return badCall{address: call.Addr, target: symbolize.Demangle(target.Name)}, false
+	return badCall{address: call.Addr, target: symbolize.Demangle(target.Name)}, true
 }
 
-func (c *callChecker) leadsTo(b *calls.Binding, target uint64, e calls.Edge) bool {
-	var callee program.Func
-	if b.Holds(e.Callee) {
-		var ok bool
-		if callee, ok = b.FuncOf(e.Callee); !ok || callee.Contains(target) || !b.Program.Executable(callee.Start) {
+// isOrdinary tells whether an edge stays out of the kernel, and leads into a mapped file.
+func (c *callChecker) isOrdinary(e calls.Edge) bool {
+	p := c.profile
+	mapping := p.Locations.Mapping[e.Callee]
+	if mapping == table.NoMapping || p.Mappings[mapping].Pseudo() {
+		return false
+	}
+	return !calls.InKernel(p, e.Caller) && !calls.InKernel(p, e.Callee)
+}
+
+// mayLeadTo tells whether a call of target can leave the edge's callee as the next frame of a stack.
+func (c *callChecker) mayLeadTo(b *calls.Binding, target uint64, e calls.Edge) bool {
+	inSameFile := b.Holds(e.Callee)
+	var callee program.Func // stays zero in another file, where only a jump that can lead anywhere reaches it
+	if inSameFile {
+		var known bool
+		callee, known = b.FuncOf(e.Callee)
+		if !known || !b.Program.Executable(callee.Start) || callee.Contains(target) {
 			return true
 		}
 	}
-	if called, _ := b.Program.FuncAt(target); called.Go != nil && (!b.Holds(e.Callee) || callee.Go == nil || switchesStack(called.Name, callee.Name)) {
-		return true // Go enters C on another stack
+	called, _ := b.Program.FuncAt(target)
+	if called.Go != nil {
+		entersC := callee.Go == nil // Go does that on another stack
+		if entersC || switchesStack(called.Name, callee.Name) {
+			return true
+		}
 	}
-	direct := c.reachOf(reachKey{b.Program, target, false}, func() *reach { return reachOf(b.Program, target) })
+	direct := c.cachedReach(reachKey{program: b.Program, target: target}, target)
 	if direct.has(callee) {
 		return true
 	}
+
 	// Unwinding by frame pointers skips the caller of a function that has not set up a frame.
-	frameless := e.ToLeaf || !b.Holds(e.Callee) || c.entersKernel(e.Callee)
-	if frameless && direct.callsAnywhere {
+	// A Go function that has made a call has one. Of other code that cannot be assumed.
+	mayBeInterrupted := e.ToLeaf || !inSameFile || c.entersKernel(e.Callee)
+	if mayBeInterrupted && direct.callsAnywhere {
 		return true
 	}
-	if !frameless && callee.Go != nil {
+	if !mayBeInterrupted && callee.Go != nil {
 		return false
 	}
-	return c.reachOf(reachKey{b.Program, target, true}, func() *reach { return reachOf(b.Program, direct.calls...) }).has(callee)
+	oneFurther := c.cachedReach(reachKey{program: b.Program, target: target, skipped: true}, direct.calls...)
+	return oneFurther.has(callee)
 }
 
 // entersKernel tells whether a location is where the process was when a sample was taken in the kernel.
@@ -145,14 +174,15 @@ func (c *callChecker) entersKernel(id table.LocationID) bool {
 	return slices.ContainsFunc(c.graph.From(id), func(e calls.Edge) bool { return calls.InKernel(c.profile, e.Callee) })
 }
 
-func (c *callChecker) reachOf(key reachKey, find func() *reach) *reach {
+func (c *callChecker) cachedReach(key reachKey, targets ...uint64) *reach {
 	if c.reaches[key] == nil {
-		c.reaches[key] = find()
+		c.reaches[key] = reachOf(key.program, targets)
 	}
 	return c.reaches[key]
 }
 
 // switchesStack tells whether Go's unwinder joined two stacks between a call and its recorded callee.
 func switchesStack(called, callee string) bool {
-	return isMorestack(called) || calls.IsMadeUp(callee) || strings.HasPrefix(callee, "runtime.cgocallback") || strings.HasPrefix(callee, "runtime.systemstack")
+	return isMorestack(called) || calls.IsMadeUp(callee) ||
+		strings.HasPrefix(callee, "runtime.cgocallback") || strings.HasPrefix(callee, "runtime.systemstack")
 }

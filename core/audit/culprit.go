@@ -11,15 +11,26 @@ import (
 // Profiles that are not taken by a signal never stop inside assembly that moves SP.
 func (a *auditor) markUnreliable() {
 	a.unreliable = make([]bool, len(a.language))
+	if !a.sampledBySignal {
+		return
+	}
 	for i, language := range a.language {
 		id := table.LocationID(i)
-		a.unreliable[i] = a.sampledBySignal && language == goAssembly && !a.legitimate(id)
-		if b := a.bindings.Of(a.profile, id); a.unreliable[i] && b != nil {
-			if f, ok := b.FuncOf(id); ok && f.Go != nil {
-				a.unreliable[i] = b.Astray(id) || f.Go.StopsUnwinding() || b.Program.CheckAssembly(f).Partial
-			}
-		}
+		a.unreliable[i] = language == goAssembly && !a.legitimate(id) && !a.unwindsSafely(id)
 	}
+}
+
+// unwindsSafely tells whether the code shows that Go can unwind from a location in assembly.
+func (a *auditor) unwindsSafely(id table.LocationID) bool {
+	b := a.bindings.Of(a.profile, id)
+	if b == nil {
+		return false
+	}
+	f, ok := b.FuncOf(id)
+	if !ok || f.Go == nil {
+		return false
+	}
+	return !b.Astray(id) && !f.Go.StopsUnwinding() && !b.Program.CheckAssembly(f).Partial
 }
 
 // culprit is a function that may have misled Go's unwinder. It is zero if there is none.
@@ -34,8 +45,9 @@ func (a *auditor) culpritIn(stack []table.LocationID) culprit {
 	if i < 0 {
 		return culprit{}
 	}
-	f := a.outermost(stack[i])
-	return culprit{name: f.Name, inRuntime: strings.HasPrefix(f.Name, "runtime.") || !strings.Contains(f.Name, ".")}
+	name := a.outermost(stack[i]).Name
+	hasNoPackage := !strings.Contains(name, ".") // as the runtime's gogo and gcWriteBarrier have none
+	return culprit{name: name, inRuntime: hasNoPackage || strings.HasPrefix(name, "runtime.")}
 }
 
 func (c culprit) advice() string {

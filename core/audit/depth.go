@@ -7,6 +7,7 @@ import (
 	"trueflame/core/table"
 )
 
+// goCPULimit is how many frames Go's CPU profiler keeps.
 const goCPULimit = 64
 
 // commonLimits are the depths at which profilers cut stacks, give or take a frame or two:
@@ -30,10 +31,12 @@ func (r *rootChecker) nearLimit(depth int, isGo bool) bool {
 	if isGo && r.sampledBySignal {
 		return depth >= goCPULimit
 	}
+	// A stack that was cut may come out some frames below or above the limit.
 	below, above := 3, 1
 	if isGo { // heap profiles trim the allocator's frames, and inlined callers are completed
 		below, above = 10, 10
 	}
+	// The limit is the lowest that no stack exceeds.
 	for _, limit := range commonLimits {
 		if r.deepest <= limit+above {
 			return depth >= limit-below
@@ -52,5 +55,6 @@ func (r *rootChecker) describeDepthLimit(isGo bool, _ []bool) report.Finding {
 	default:
 		advice += "Raise the profiler's limit if it has a setting (for perf, sysctl kernel.perf_event_max_stack), or use the inverted view."
 	}
-	return newFinding(report.DepthLimit, fmt.Sprintf("Stacks were cut at the profiler's depth limit, at about %d frames, and lost their outermost callers.", r.deepest), advice)
+	message := fmt.Sprintf("Stacks were cut at the profiler's depth limit, at about %d frames, and lost their outermost callers.", r.deepest)
+	return newFinding(report.DepthLimit, message, advice)
 }

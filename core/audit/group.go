@@ -16,7 +16,7 @@ const (
 	maxLeaves = 8
 )
 
-// group is the samples that share a cause. A case is one way in which that cause shows.
+// group is the samples that share a cause.
 type group[Case comparable] struct {
 	samples []table.SampleID
 	share   float64
@@ -45,11 +45,17 @@ func (t *tally[K]) heaviestFirst() []K {
 	return t.keys
 }
 
+// groups turns faulty samples into one finding per cause. A case is one way in which a cause shows.
+//
+// Say that the assembly function fill misleads the unwinder, so that some stacks stop at
+// encode and others at decode. The cause is fill, and the cases are encode and decode.
+// The zero value is ready.
 type groups[Cause, Case comparable] struct {
 	causes  tally[Cause]
 	byCause map[Cause]*group[Case]
 }
 
+// add counts a sample toward a cause, once. Samples must come in order.
 func (g *groups[Cause, Case]) add(a *auditor, cause Cause, shown Case, id table.SampleID) {
 	own := g.byCause[cause]
 	if own == nil {
@@ -59,28 +65,29 @@ func (g *groups[Cause, Case]) add(a *auditor, cause Cause, shown Case, id table.
 		own = &group[Case]{}
 		g.byCause[cause] = own
 	}
-	if n := len(own.samples); n > 0 && own.samples[n-1] == id {
+	counted := len(own.samples) > 0 && own.samples[len(own.samples)-1] == id
+	if counted {
 		return
 	}
 	share := a.weights.Share(id)
-	own.samples, own.share = append(own.samples, id), min(own.share+share, 1)
+	own.samples = append(own.samples, id)
+	own.share = min(own.share+share, 1)
 	own.leaves.add(a.profile.Samples.Stack(id)[0], share)
 	own.cases.add(shown, share)
 	g.causes.add(cause, share)
 }
 
-// findings describes each group, heaviest first, as are the cases that describe is given.
+// findings has describe write a finding for each cause, and adds its samples and leaf functions.
+// Both the findings and the cases that describe is given come heaviest first.
 func (g *groups[Cause, Case]) findings(a *auditor, describe func(Cause, []Case) report.Finding) []report.Finding {
 	var findings []report.Finding
 	for _, cause := range g.causes.heaviestFirst() {
 		own := g.byCause[cause]
 		f := describe(cause, own.cases.heaviestFirst())
-		var leaves tally[string]
-		for _, id := range own.leaves.keys {
-			leaves.add(a.label(id), own.leaves.shares[id])
-		}
-		f.Samples, f.Share, f.Suspects = own.samples, own.share, distinct(f.Suspects)
-		f.Functions = distinct(append(f.Functions, leaves.heaviestFirst()[:min(len(leaves.keys), maxLeaves)]...))
+		f.Samples = own.samples
+		f.Share = own.share
+		f.Suspects = distinct(f.Suspects)
+		f.Functions = distinct(append(f.Functions, a.heaviestFunctions(own.leaves)...))
 		findings = append(findings, f)
 	}
 	if len(findings) > maxGroups+1 {
@@ -89,13 +96,28 @@ func (g *groups[Cause, Case]) findings(a *auditor, describe func(Cause, []Case) 
 	return findings
 }
 
+// heaviestFunctions names the functions that hold the most of some locations' weight.
+func (a *auditor) heaviestFunctions(locations tally[table.LocationID]) []string {
+	var functions tally[string]
+	for _, id := range locations.keys {
+		functions.add(a.label(id), locations.shares[id])
+	}
+	names := functions.heaviestFirst()
+	return names[:min(len(names), maxLeaves)]
+}
+
+// merge makes one finding of several of a kind.
 func (a *auditor) merge(light []report.Finding) report.Finding {
-	f := newFinding(light[0].Kind, fmt.Sprintf("%d lighter cases of the same kind. The first: %s", len(light), light[0].Message), light[0].Advice)
+	first := light[0]
+	message := fmt.Sprintf("%d lighter cases of the same kind. The first: %s", len(light), first.Message)
+	f := newFinding(first.Kind, message, first.Advice)
 	for _, other := range light {
-		f.Samples, f.Suspects = append(f.Samples, other.Samples...), append(f.Suspects, other.Suspects...)
+		f.Samples = append(f.Samples, other.Samples...)
+		f.Suspects = append(f.Suspects, other.Suspects...)
 	}
 	slices.Sort(f.Samples)
-	f.Samples, f.Suspects = slices.Compact(f.Samples), distinct(f.Suspects)
+	f.Samples = slices.Compact(f.Samples)
+	f.Suspects = distinct(f.Suspects)
 	f.Functions = append(f.Functions, f.Suspects...)
 	for _, id := range f.Samples {
 		f.Share = min(f.Share+a.weights.Share(id), 1)

@@ -24,11 +24,7 @@ var legitimateRoots = map[string]bool{
 
 // legitimate tells whether a stack may start at a location, whoever else calls its function.
 func (a *auditor) legitimate(root table.LocationID) bool {
-	name := strings.TrimSuffix(a.outermost(root).Name, ".abi0")
-	plain := strings.TrimLeft(strings.TrimPrefix(name, "__GI_"), "_")
-	// Linkers write no unwind information for their stubs, and nobody can mend that.
-	if legitimateRoots[name] || legitimateRoots[plain] || calls.IsMadeUp(name) || isClock(name) ||
-		strings.HasPrefix(plain, "rt0_") || strings.HasSuffix(name, "@plt") || calls.InKernel(a.profile, root) {
+	if isLegitimateName(a.outermost(root).Name) || calls.InKernel(a.profile, root) {
 		return true
 	}
 	b := a.bindings.Of(a.profile, root)
@@ -42,6 +38,21 @@ func (a *auditor) legitimate(root table.LocationID) bool {
 	isEntryPoint := f.Contains(b.Program.Entry &^ b.Program.Arch.ModeBit)
 	runtimeStopsHere := f.Go != nil && f.Go.StopsUnwinding() && strings.HasPrefix(f.Name, "runtime.")
 	return isEntryPoint || runtimeStopsHere
+}
+
+func isLegitimateName(name string) bool {
+	name = strings.TrimSuffix(name, ".abi0")
+	plain := strings.TrimLeft(strings.TrimPrefix(name, "__GI_"), "_") // glibc has clone, __clone and __GI___clone
+	switch {
+	case legitimateRoots[name], legitimateRoots[plain]:
+		return true
+	case strings.HasPrefix(plain, "rt0_"): // Go's entry points, such as _rt0_arm64_linux
+		return true
+	case strings.HasSuffix(name, "@plt"): // linkers write no unwind information for their stubs, and nobody can mend that
+		return true
+	default:
+		return calls.IsMadeUp(name) || isClock(name)
+	}
 }
 
 // isClock recognises Go's clock functions. They call the vDSO on another stack,

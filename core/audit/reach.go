@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"strings"
 
 	"trueflame/elf/program"
@@ -10,9 +11,12 @@ import (
 const maxReach = 500
 
 // reach is the set of functions that can be running, as the next frame of a stack, after a call.
+// If main calls parse, which calls read and then jumps to finish, the reach of main's call holds
+// parse and finish. It does not hold read, whose frame would have that of parse above it.
 type reach struct {
-	program  *program.Program
-	funcs    map[uint64]program.Func
+	// funcs are keyed by their entries.
+	funcs map[uint64]program.Func
+	// anywhere is set if any function may be running, as after an indirect jump.
 	anywhere bool
 	// calls are the further calls that those functions make.
 	calls         []uint64
@@ -20,14 +24,15 @@ type reach struct {
 }
 
 // reachOf follows tail jumps, PLT stubs, veneers and cold parts, and the calls of wrappers that Go leaves out.
-func reachOf(p *program.Program, targets ...uint64) *reach {
-	r := &reach{program: p, funcs: map[uint64]program.Func{}}
-	for pending := targets; len(pending) > 0 && !r.anywhere; pending = pending[1:] {
-		f, ok := p.FuncAt(pending[0])
-		if _, seen := r.funcs[f.Start]; ok && seen {
+func reachOf(p *program.Program, targets []uint64) *reach {
+	r := &reach{funcs: map[uint64]program.Func{}}
+	queue := slices.Clone(targets)
+	for next := 0; next < len(queue) && !r.anywhere; next++ {
+		f, known := p.FuncAt(queue[next])
+		if _, seen := r.funcs[f.Start]; known && seen {
 			continue
 		}
-		if !ok || len(r.funcs) >= maxReach {
+		if !known || len(r.funcs) >= maxReach {
 			r.anywhere = true
 			break
 		}
@@ -36,12 +41,14 @@ func reachOf(p *program.Program, targets ...uint64) *reach {
 			continue // it restarts its caller, by way of the scheduler
 		}
 		exits := p.ExitsOf(f)
+		queue = append(queue, exits.Jumps...)
 		r.anywhere = exits.JumpsAnywhere && !jumpsOnlyWithin(f)
-		pending = append(pending[:len(pending):len(pending)], exits.Jumps...)
-		if f.Go != nil && f.Go.Wrapper() {
-			pending, r.anywhere = append(pending, exits.Calls...), r.anywhere || exits.CallsAnywhere
+		if f.Go != nil && f.Go.Wrapper() { // it leaves no frame, so its calls are as good as jumps
+			queue = append(queue, exits.Calls...)
+			r.anywhere = r.anywhere || exits.CallsAnywhere
 		} else {
-			r.calls, r.callsAnywhere = append(r.calls, exits.Calls...), r.callsAnywhere || exits.CallsAnywhere
+			r.calls = append(r.calls, exits.Calls...)
+			r.callsAnywhere = r.callsAnywhere || exits.CallsAnywhere
 		}
 	}
 	return r
@@ -58,8 +65,11 @@ func (r *reach) has(callee program.Func) bool {
 	}
 	// An exception's landing pad in a cold part is entered by the unwinder, not by a jump.
 	hot, _, isCold := strings.Cut(callee.Name, ".cold")
+	if !isCold {
+		return false
+	}
 	for _, f := range r.funcs {
-		if isCold && f.Name == hot {
+		if f.Name == hot {
 			return true
 		}
 	}

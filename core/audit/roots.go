@@ -2,16 +2,17 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
-	"trueflame/core/symbolize"
 	"trueflame/core/table"
 )
 
 // root is what is known of one function at which stacks start.
 type root struct {
-	name       string
+	name string
+	// location is the first place in it at which a stack was seen to start.
 	location   table.LocationID
 	legitimate bool
 	// caller is a function known to call it; "" if there is none.
@@ -22,20 +23,31 @@ type root struct {
 	whole bool
 }
 
+// rootChecker finds stacks that lost their outermost callers. Given
+//
+//	main ← parse ← copy
+//	               copy
+//
+// the second stack is cut short, since the first shows that something calls copy.
 type rootChecker struct {
 	*auditor
 	byName map[string]*root
 	// at has an entry for each location at which a stack starts.
-	at      []*root
+	at []*root
+	// deepest is the depth of the deepest stack, which hints at the profiler's limit.
 	deepest int
-	sound   map[string]bool
+	// sound has the names of the unreliable functions that some whole stack passes through.
+	sound map[string]bool
 }
 
 func (a *auditor) roots() ([]report.Finding, error) {
-	p := a.profile
-	r := &rootChecker{auditor: a, byName: map[string]*root{}, at: make([]*root, p.Locations.Len()), sound: map[string]bool{}}
-	for _, pass := range []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole, r.noteSound, r.noteWhole} {
-		if err := calls.EachStack(a.job, stage, p, pass); err != nil {
+	r := &rootChecker{
+		auditor: a, byName: map[string]*root{}, at: make([]*root, a.profile.Locations.Len()), sound: map[string]bool{},
+	}
+	// Whole stacks show some assembly to be sound, which in turn shows more stacks to be whole.
+	passes := []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole, r.noteSound, r.noteWhole}
+	for _, pass := range passes {
+		if err := calls.EachStack(a.job, stage, a.profile, pass); err != nil {
 			return nil, err
 		}
 	}
@@ -45,17 +57,21 @@ func (a *auditor) roots() ([]report.Finding, error) {
 	return r.judge()
 }
 
+// rootLocation returns the outermost frame of a stack that is not empty.
+func rootLocation(stack []table.LocationID) table.LocationID { return stack[len(stack)-1] }
+
 // unwoundByGo tells whether Go's runtime made a stack.
 func (r *rootChecker) unwoundByGo(stack []table.LocationID) bool {
-	language := r.language[stack[len(stack)-1]]
-	return (language == goSource || language == goAssembly) && r.profile.Producer.Unwinder == table.ProgramsOwnUnwinder
+	language := r.language[rootLocation(stack)]
+	startsInGo := language == goSource || language == goAssembly
+	return startsInGo && r.profile.Producer.Unwinder == table.ProgramsOwnUnwinder
 }
 
 func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {
 	if len(stack) == 0 {
 		return
 	}
-	id := stack[len(stack)-1]
+	id := rootLocation(stack)
 	if r.at[id] == nil {
 		name := r.label(id)
 		if r.byName[name] == nil {
@@ -66,19 +82,28 @@ func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {
 	r.deepest = max(r.deepest, r.depthOf(stack, r.unwoundByGo(stack)))
 }
 
-// noteWhole finds the entries of goroutines. Any function can be one, however
-// often it is also called; but Go unwinds compiled code exactly.
+// noteWhole finds the entries of goroutines. Any function can be one, however often
+// it is also called. But Go unwinds compiled code exactly, so a stack is whole
+// if it is below the depth limit and passes through no doubtful assembly.
 func (r *rootChecker) noteWhole(_ table.SampleID, stack []table.LocationID) {
-	if len(stack) == 0 || !r.unwoundByGo(stack) || r.at[stack[len(stack)-1]].whole || r.unreliable[stack[len(stack)-1]] {
+	if len(stack) == 0 || !r.unwoundByGo(stack) {
+		return
+	}
+	own := r.at[rootLocation(stack)]
+	if own.whole || r.unreliable[rootLocation(stack)] {
 		return
 	}
 	for i, id := range stack {
-		// A function that is growing its stack has not left its prologue.
-		if r.unreliable[id] && !r.cleared(id) && (i == 0 || !isStackGrowth(r.outermost(stack[i-1]).Name)) {
+		if !r.unreliable[id] || r.provedSound(id) {
+			continue
+		}
+		// A function that is growing its stack has not left its prologue, so it has not moved SP.
+		inPrologue := i > 0 && isStackGrowth(r.outermost(stack[i-1]).Name)
+		if !inPrologue {
 			return
 		}
 	}
-	r.at[stack[len(stack)-1]].whole = !r.nearLimit(r.depthOf(stack, true), true)
+	own.whole = !r.nearLimit(r.depthOf(stack, true), true)
 }
 
 func isStackGrowth(name string) bool { return name == "runtime.newstack" || isMorestack(name) }
@@ -89,71 +114,21 @@ func (r *rootChecker) noteSound(_ table.SampleID, stack []table.LocationID) {
 	if len(stack) == 0 {
 		return
 	}
-	if own := r.at[stack[len(stack)-1]]; own.whole || own.legitimate {
-		for _, id := range stack {
-			if r.unreliable[id] {
-				r.sound[r.label(id)] = true
-			}
+	own := r.at[rootLocation(stack)]
+	if !own.whole && !own.legitimate {
+		return
+	}
+	for _, id := range stack {
+		if r.unreliable[id] {
+			r.sound[r.label(id)] = true
 		}
 	}
 }
 
-func (r *rootChecker) cleared(id table.LocationID) bool {
+// provedSound tells whether a whole stack passed through a location's function, and its code does not say otherwise.
+func (r *rootChecker) provedSound(id table.LocationID) bool {
 	b := r.bindings.Of(r.profile, id)
 	return r.sound[r.label(id)] && (b == nil || !b.Astray(id))
-}
-
-// findCallers looks for a caller of each root: elsewhere in the profile, then in the code.
-func (r *rootChecker) findCallers() error {
-	symbols := &r.profile.Symbols
-	note := func(callee, caller string) {
-		if own := r.byName[callee]; own != nil && caller == callee {
-			own.recursive = true
-		} else if own != nil && own.caller == "" && !calls.IsMadeUp(caller) {
-			own.caller = caller
-		}
-	}
-	settled := make([]bool, len(r.at))
-	for _, e := range r.graph.Edges {
-		// The caller recorded for an unreliable frame, or outside all mappings, proves nothing.
-		if settled[e.Callee] || r.unreliable[e.Callee] || r.profile.Locations.Mapping[e.Caller] == table.NoMapping {
-			continue
-		}
-		callee := r.label(e.Callee)
-		note(callee, r.label(e.Caller))
-		settled[e.Callee] = r.byName[callee] == nil || r.byName[callee].caller != ""
-	}
-	for id := range r.at {
-		chain := symbols.Chain(table.LocationID(id))
-		for i := 1; i < len(chain); i++ {
-			if caller := symbols.Functions[chain[i].Function]; caller.File != "<autogenerated>" {
-				note(symbols.Functions[chain[i-1].Function].Name, caller.Name)
-			}
-		}
-	}
-	for _, b := range r.bindings.Distinct() {
-		if err := r.findCallersInCode(b); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *rootChecker) findCallersInCode(b *calls.Binding) error {
-	entries, byEntry := map[uint64]bool{}, map[uint64]*root{}
-	for _, own := range r.byName {
-		if own.legitimate || own.whole || own.caller != "" || !b.Holds(own.location) {
-			continue
-		}
-		if f, ok := b.FuncOf(own.location); ok {
-			entries[f.Start], byEntry[f.Start] = true, own
-		}
-	}
-	callers, err := b.Program.DirectCallers(r.job, entries)
-	for entry, caller := range callers {
-		byEntry[entry].caller = symbolize.Demangle(caller.Name)
-	}
-	return err
 }
 
 // truncation is the cause of truncated stacks: a culprit if one is known, or else their root.
@@ -163,48 +138,52 @@ type truncation struct {
 }
 
 func (r *rootChecker) judge() ([]report.Finding, error) {
-	var limited groups[bool, bool]
+	var limited groups[bool, bool] // by whether Go unwound them
 	var truncated groups[truncation, *root]
 	err := calls.EachStack(r.job, stage, r.profile, func(sample table.SampleID, stack []table.LocationID) {
 		if len(stack) == 0 {
 			return
 		}
-		own, isGo := r.at[stack[len(stack)-1]], r.unwoundByGo(stack)
+		own := r.at[rootLocation(stack)]
 		if own.legitimate || own.whole {
 			return
 		}
-		if r.nearLimit(r.depthOf(stack, isGo), isGo) {
-			// Go's own count is exact for CPU profiles, and its text profiles end in goexit.
-			if own.caller != "" || own.recursive || isGo && (r.sampledBySignal || r.profile.Producer.LogicalFrames) {
+		isGo := r.unwoundByGo(stack)
+		switch {
+		case r.nearLimit(r.depthOf(stack, isGo), isGo):
+			// Depth alone is enough only for those Go profiles whose frames are counted as Go counted them.
+			depthIsExact := isGo && (r.sampledBySignal || r.profile.Producer.LogicalFrames)
+			if own.caller != "" || own.recursive || depthIsExact {
 				limited.add(r.auditor, isGo, true, sample)
 			}
-			return
-		}
-		if r.outermost(own.location).Name == "" || own.caller == "" && !r.isAssembly(own) {
-			return
-		}
-		if !isGo {
+		case !r.cannotStartStack(own):
+		case !isGo:
 			truncated.add(r.auditor, truncation{root: own}, own, sample)
-		} else if c := r.culpritIn(stack); c != (culprit{}) {
-			truncated.add(r.auditor, truncation{culprit: c}, own, sample)
+		default: // any Go function can start a goroutine, so it takes a culprit too
+			if c := r.culpritIn(stack); c != (culprit{}) {
+				truncated.add(r.auditor, truncation{culprit: c}, own, sample)
+			}
 		}
 	})
-	return append(truncated.findings(r.auditor, r.describeTruncation), limited.findings(r.auditor, r.describeDepthLimit)...), err
+	return slices.Concat(truncated.findings(r.auditor, r.describeTruncation), limited.findings(r.auditor, r.describeDepthLimit)), err
 }
 
-func (r *rootChecker) isAssembly(own *root) bool {
-	return r.language[own.location] == goAssembly || r.language[own.location] == nativeAssembly
+// cannotStartStack tells whether a root is known to be called, or is assembly. Of an unnamed one nothing is known.
+func (r *rootChecker) cannotStartStack(own *root) bool {
+	language := r.language[own.location]
+	isAssembly := language == goAssembly || language == nativeAssembly
+	return r.outermost(own.location).Name != "" && (own.caller != "" || isAssembly)
 }
 
-func (r *rootChecker) describeTruncation(t truncation, roots []*root) report.Finding {
+func (r *rootChecker) describeTruncation(cause truncation, roots []*root) report.Finding {
 	first := roots[0]
 	where := first.name + ", which is assembly and cannot start a stack"
 	if first.caller != "" {
 		where = first.name + ", though " + first.caller + " calls it"
 	}
 	which := "Stacks"
-	if t.name != "" && t.name != first.name {
-		which += " through " + t.name
+	if cause.name != "" && cause.name != first.name {
+		which += " through " + cause.name
 	}
 	message := which + " stop at " + where + ". Their outer callers are missing."
 	if len(roots) > 1 {
@@ -213,8 +192,9 @@ func (r *rootChecker) describeTruncation(t truncation, roots []*root) report.Fin
 	f := newFinding(report.TruncatedStack, message,
 		"The unwinder could not get past this function. Build it with unwind tables (-fasynchronous-unwind-tables) and frame pointers "+
 			"(-fno-omit-frame-pointer); in assembly, describe each change of the stack pointer with .cfi directives.")
-	if t.name != "" {
-		f.Advice, f.Suspects = t.advice(), []string{t.name}
+	if cause.name != "" {
+		f.Advice = cause.advice()
+		f.Suspects = []string{cause.name}
 	}
 	for _, own := range roots {
 		f.Suspects = append(f.Suspects, own.name)

@@ -9,7 +9,12 @@ import (
 	"trueflame/internal/platform"
 )
 
-// Binding places a program in the profiled process.
+// Binding places a program in the profiled process. It gives a location three addresses
+// in the file. For a call instruction at 0x1100-0x1105, as most producers record it:
+//
+//	Link    0x1104  what the profile holds, less the bias
+//	Return  0x1105  Link plus ReturnOffset: where the call returns to
+//	Lookup  0x1104  one byte before that, inside the call: where its name is looked up
 type Binding struct {
 	Profile *table.Profile
 	Graph   *Graph
@@ -32,10 +37,11 @@ type Bindings []*Binding
 
 // Of returns the binding that holds a location, or nil.
 func (bs Bindings) Of(p *table.Profile, id table.LocationID) *Binding {
-	if m := p.Locations.Mapping[id]; m != table.NoMapping && int(m) < len(bs) {
-		return bs[m]
+	m := p.Locations.Mapping[id]
+	if m == table.NoMapping || int(m) >= len(bs) {
+		return nil
 	}
-	return nil
+	return bs[m]
 }
 
 // Distinct returns each binding once.
@@ -47,6 +53,16 @@ func (bs Bindings) Distinct() []*Binding {
 		}
 	}
 	return distinct
+}
+
+// GraphOf returns a profile's graph: the one that the bindings have, if it still describes the stacks.
+func (bs Bindings) GraphOf(job *platform.Job, p *table.Profile) (*Graph, error) {
+	for _, b := range bs {
+		if b != nil && b.Graph.Describes(p) {
+			return b.Graph, nil
+		}
+	}
+	return Collect(job, p)
 }
 
 // Holds tells whether a location lies in one of the program's mappings.

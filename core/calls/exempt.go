@@ -13,6 +13,7 @@ import (
 type site struct {
 	*Binding
 	Edge
+	// ret is the caller's return address.
 	ret            uint64
 	caller, callee program.Func
 }
@@ -20,43 +21,68 @@ type site struct {
 // causes are the known reasons why a true stack holds a caller address that is
 // not the return address of a call. A caller is exempt by cause, never by count.
 var causes = []func(site) bool{
-	// Go's runtime pushes a call onto a goroutine that it interrupts, and old soft-float code steps over instructions.
-	func(s site) bool {
-		return s.callee.Go != nil && hasPrefix(s.callee.Name, "runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCall", "runtime._sfloat", "_sfloat")
-	},
-	// perf skips such a pushed call when its callee has not set up a frame yet.
-	func(s site) bool {
-		return s.Profile.Producer.Unwinder == table.FramePointers && s.callee.Go != nil && strings.HasPrefix(s.callee.Name, "runtime.") && s.Program.MayStartInstruction(s.ret)
-	},
-	// Go's runtime makes up frames: the bottom of a goroutine, a switch of stacks, samples it could not unwind.
-	func(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Name) },
-	// A function's entry was planted on the stack, by makecontext or Go's scheduler, or left there as a pointer.
-	func(s site) bool {
-		f, ok := s.Program.FuncAt(s.ret)
-		return ok && (f.Start == s.ret || f.Go != nil && s.ret-f.Start <= s.Program.Go.Quantum)
-	},
-	// Go lists the call site of each inlined call.
-	func(s site) bool { return s.caller.Go != nil && s.caller.Go.IsInlineMark(s.ret-1) },
-	// Up to Go 1.16, a deferred function returns to the start of the call that ran it.
-	func(s site) bool {
-		if s.caller.Go == nil {
-			return false
-		}
-		i, _ := s.Program.InstructionAt(s.caller.Mode, s.ret)
-		target, ok := s.Program.FuncAt(i.Target)
-		return i.Flow == code.Call && ok && target.Name == "runtime.deferreturn"
-	},
-	// A signal handler returns to a trampoline, which in turn returns to the interrupted instruction.
-	func(s site) bool {
-		return s.Program.IsSigreturn(s.ret) || s.Holds(s.Callee) && s.Program.IsSigreturn(s.Return(s.Callee))
-	},
-	// The same, where the trampoline may be in another file.
-	func(s site) bool { return !s.Holds(s.Callee) && !s.ToLeaf && s.Program.MayStartInstruction(s.ret) },
-	// The kernel is entered by a system call, a fault or an interrupt.
-	func(s site) bool { return InKernel(s.Profile, s.Callee) },
-	// An unwinder that starts from the signal's context lists the interrupted instruction again.
-	func(s site) bool { return s.Holds(s.Callee) && s.ret-s.Link(s.Callee) <= 1 },
+	pushedByGo, pushedCallSkipped, madeUpByGo, plantedEntry, inlineMark, deferredReturn,
+	signalReturn, signalReturnElsewhere, kernelEntry, repeatedLeaf,
 }
+
+// Go's runtime pushes a call onto a goroutine that it interrupts, and old soft-float code steps over instructions.
+func pushedByGo(s site) bool {
+	return s.callee.Go != nil &&
+		hasPrefix(s.callee.Name, "runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCall", "runtime._sfloat", "_sfloat")
+}
+
+// A walk by frame pointers skips such a pushed call when its callee has not set up a frame yet.
+func pushedCallSkipped(s site) bool {
+	inRuntime := s.callee.Go != nil && strings.HasPrefix(s.callee.Name, "runtime.")
+	return s.Profile.Producer.Unwinder == table.FramePointers && inRuntime && s.Program.MayStartInstruction(s.ret)
+}
+
+// Go's runtime makes up frames: the bottom of a goroutine, a switch of stacks, samples it could not unwind.
+func madeUpByGo(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Name) }
+
+// A function's entry was planted on the stack, by makecontext or Go's scheduler, or left there as a pointer.
+func plantedEntry(s site) bool {
+	f, ok := s.Program.FuncAt(s.ret)
+	if !ok {
+		return false
+	}
+	if f.Go != nil { // Go adds one instruction, so that the address looks like a return address
+		return s.ret-f.Start <= s.Program.Go.Quantum
+	}
+	return s.ret == f.Start
+}
+
+// Go lists the call site of each inlined call.
+func inlineMark(s site) bool { return s.caller.Go != nil && s.caller.Go.IsInlineMark(s.ret-1) }
+
+// Up to Go 1.16, a deferred function returns to the start of the call that ran it.
+func deferredReturn(s site) bool {
+	if s.caller.Go == nil {
+		return false
+	}
+	i, _ := s.Program.InstructionAt(s.caller.Mode, s.ret)
+	target, ok := s.Program.FuncAt(i.Target)
+	return i.Flow == code.Call && ok && target.Name == "runtime.deferreturn"
+}
+
+// A signal handler returns to a trampoline, which in turn returns to the interrupted instruction.
+func signalReturn(s site) bool {
+	if s.Program.IsSigreturn(s.ret) {
+		return true
+	}
+	return s.Holds(s.Callee) && s.Program.IsSigreturn(s.Return(s.Callee))
+}
+
+// A callee in another file may be that trampoline, and then any instruction may have been interrupted.
+func signalReturnElsewhere(s site) bool {
+	return !s.Holds(s.Callee) && !s.ToLeaf && s.Program.MayStartInstruction(s.ret)
+}
+
+// The kernel is entered by a system call, a fault or an interrupt.
+func kernelEntry(s site) bool { return InKernel(s.Profile, s.Callee) }
+
+// An unwinder that starts from the signal's context lists the interrupted instruction again.
+func repeatedLeaf(s site) bool { return s.Holds(s.Callee) && s.ret-s.Link(s.Callee) <= 1 }
 
 // Exempt tells whether an edge from one of the program's locations has a cause other than a call.
 func (b *Binding) Exempt(e Edge) bool {
@@ -82,7 +108,8 @@ func IsMadeUp(name string) bool {
 // InKernel tells whether a location is in the kernel's half of a 64-bit address space, or in its mapping.
 func InKernel(p *table.Profile, id table.LocationID) bool {
 	m := p.Locations.Mapping[id]
-	return p.Locations.Address[id]>>48 == 0xffff || m != table.NoMapping && p.Mappings[m].Kernel()
+	inKernelMapping := m != table.NoMapping && p.Mappings[m].Kernel()
+	return inKernelMapping || p.Locations.Address[id]>>48 == 0xffff
 }
 
 func hasPrefix(s string, prefixes ...string) bool {

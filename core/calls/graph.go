@@ -10,7 +10,7 @@ import (
 	"trueflame/internal/platform"
 )
 
-// Edge is a pair of neighbouring frames.
+// Edge is a pair of neighbouring frames. The stack main → parse → copy has two, of which the second is ToLeaf.
 type Edge struct {
 	Caller, Callee table.LocationID
 	// ToLeaf is set where the callee is the stack's first frame.
@@ -28,6 +28,19 @@ type Graph struct {
 	Edges []Edge
 	// IsLeaf and IsCaller tell how each location is used. It may be both, or neither.
 	IsLeaf, IsCaller []bool
+
+	// stacks is the column that the edges were collected from.
+	stacks []table.LocationID
+}
+
+// key packs an edge into one word, which is faster to hash and compare. It is never 0.
+func (e Edge) key() uint64 {
+	const present, toLeaf = 1, 2
+	key := uint64(e.Caller)<<33 | uint64(e.Callee)<<2 | present
+	if e.ToLeaf {
+		key |= toLeaf
+	}
+	return key
 }
 
 type collector struct {
@@ -40,7 +53,11 @@ type collector struct {
 // Collect finds the edges of a profile.
 func Collect(job *platform.Job, p *table.Profile) (*Graph, error) {
 	n := p.Locations.Len()
-	c := &collector{Graph: Graph{IsLeaf: make([]bool, n), IsCaller: make([]bool, n)}, seen: map[uint64]struct{}{}, last: make([]uint64, n)}
+	c := &collector{
+		Graph: Graph{IsLeaf: make([]bool, n), IsCaller: make([]bool, n), stacks: p.Samples.Stacks},
+		seen:  map[uint64]struct{}{},
+		last:  make([]uint64, n),
+	}
 	if err := EachStack(job, "Collecting calls", p, c.add); err != nil {
 		return nil, err
 	}
@@ -54,18 +71,24 @@ func (c *collector) add(_ table.SampleID, stack []table.LocationID) {
 	}
 	for i := 1; i < len(stack); i++ {
 		e := EdgeAt(stack, i)
-		key := uint64(e.Caller)<<33 | uint64(e.Callee)<<2 | 1
-		if e.ToLeaf {
-			key |= 2
-		}
+		key := e.key()
 		if c.last[e.Caller] == key {
 			continue
 		}
 		c.last[e.Caller] = key
 		if _, ok := c.seen[key]; !ok {
-			c.seen[key], c.IsCaller[e.Caller], c.Edges = struct{}{}, true, append(c.Edges, e)
+			c.seen[key] = struct{}{}
+			c.IsCaller[e.Caller] = true
+			c.Edges = append(c.Edges, e)
 		}
 	}
+}
+
+// Describes tells whether a profile has the very stacks that the graph was collected from.
+// Stages share the columns that they do not change, so it is enough to compare where those lie.
+func (g *Graph) Describes(p *table.Profile) bool {
+	stacks := p.Samples.Stacks
+	return len(stacks) > 0 && len(stacks) == len(g.stacks) && &stacks[0] == &g.stacks[0]
 }
 
 // From returns the edges that have a location as their caller.
@@ -79,7 +102,8 @@ func (g *Graph) From(caller table.LocationID) []Edge {
 // EachStack visits every sample, reporting progress.
 func EachStack(job *platform.Job, stage string, p *table.Profile, visit func(table.SampleID, []table.LocationID)) error {
 	const batch = 2048
-	for start, n := 0, p.Samples.Len(); start < n; start += batch {
+	n := p.Samples.Len()
+	for start := 0; start < n; start += batch {
 		if err := job.Step(stage, int64(start), int64(n)); err != nil {
 			return err
 		}

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// maxNameLength is a power of two. A short symbol can demangle to gigabytes.
-	maxNameLength = 12
-	// A draft leaves light functions mangled only if more than fewNames would otherwise wait.
-	// Below draftShare, a box is about a pixel wide and shows no name.
-	fewNames   = 1000
+	// A short symbol can demangle to gigabytes, so names are cut at 2 to the power of maxNameBits.
+	maxNameBits = 12
+	// fewNames is how many names are quick to demangle. Up to that, a draft has them all.
+	fewNames = 1000
+	// draftShare is the share below which a box is about a pixel wide, and shows no name.
 	draftShare = 0.001
 )
 
@@ -31,7 +31,7 @@ func Demangle(symbol string) string {
 		return symbol
 	}
 	name, suffix, _ := strings.Cut(symbol, "@") // a version, or "plt"
-	name = demangle.Filter(name, demangle.MaxLength(maxNameLength))
+	name = demangle.Filter(name, demangle.MaxLength(maxNameBits))
 	if suffix == "plt" {
 		return name + "@plt"
 	}
@@ -51,7 +51,8 @@ func (d *Demangler) All(job *platform.Job, p *table.Profile) (*table.Profile, er
 // complete tells whether nothing was left.
 func (d *Demangler) Draft(job *platform.Job, p *table.Profile) (draft *table.Profile, complete bool, err error) {
 	mangled := mangledIn(p)
-	if complete = len(mangled) <= fewNames; !complete {
+	complete = len(mangled) <= fewNames
+	if !complete {
 		shares, err := sharesByName(job, p)
 		if err != nil {
 			return nil, false, err
@@ -77,25 +78,28 @@ func mangledIn(p *table.Profile) []int {
 
 // sharesByName counts a sample once for each of its frames, so recursion only makes a share larger.
 func sharesByName(job *platform.Job, p *table.Profile) (map[string]float64, error) {
-	byLocation, weights := make([]float64, p.Locations.Len()), p.Weights()
+	byLocation := make([]float64, p.Locations.Len())
+	weights := p.Weights()
 	err := calls.EachStack(job, stage, p, func(sample table.SampleID, stack []table.LocationID) {
 		share := weights.Share(sample)
 		for _, id := range stack {
 			byLocation[id] += share
 		}
 	})
-	byFunction, byName := make([]float64, len(p.Symbols.Functions)), make(map[string]float64, len(p.Symbols.Functions))
+	byFunction := make([]float64, len(p.Symbols.Functions))
 	for id, share := range byLocation {
 		for _, frame := range p.Symbols.Chain(table.LocationID(id)) {
 			byFunction[frame.Function] += share
 		}
 	}
+	byName := make(map[string]float64, len(p.Symbols.Functions))
 	for id, share := range byFunction {
 		byName[p.Symbols.Functions[id].Name] += share
 	}
 	return byName, err
 }
 
+// some returns the profile with the names of some functions readable.
 func (d *Demangler) some(job *platform.Job, p *table.Profile, ids []int) (*table.Profile, error) {
 	if len(ids) == 0 {
 		return p, nil
@@ -115,7 +119,8 @@ func (d *Demangler) some(job *platform.Job, p *table.Profile, ids []int) (*table
 			name = Demangle(f.Name)
 			d.readable[f.Name] = name
 		}
-		f.SystemName, f.Name = f.Name, name
+		f.SystemName = f.Name
+		f.Name = name
 	}
 	return readable, nil
 }

@@ -8,32 +8,37 @@ import (
 	"trueflame/internal/platform"
 )
 
-// foldInlineMarks drops from the stacks the extra address that Go lists for the
-// caller of an inlined call. The callee's chain has that frame already, if it was expanded here.
+// foldInlineMarks drops from the stacks the extra address that Go lists for the caller of an
+// inlined call. If load is inlined into parse, Go's text profiles have
+//
+//	0x4010 (in load)   0x4008 (the mark, in parse)   0x3050 (in main)
+//
+// Once the file has expanded 0x4010 to the chain load, parse, the mark would show parse twice.
 func foldInlineMarks(job *platform.Job, p *table.Profile, bindings calls.Bindings, expanded []bool) error {
-	repeats := map[[2]table.LocationID]bool{}
-	isMark := make([]bool, p.Locations.Len())
+	type pair = [2]table.LocationID // a mark, and the callee whose chain has its frame already
+	redundant := map[pair]bool{}
+	isMark := make([]bool, p.Locations.Len()) // saves looking up every pair
 	for _, b := range bindings.Distinct() {
 		if b.Program.Go == nil {
 			continue
 		}
 		for _, e := range b.Graph.Edges {
-			if !expanded[e.Callee] || len(p.Symbols.Chain(e.Callee)) < 2 || !b.Holds(e.Callee) || !b.Holds(e.Caller) {
-				continue
-			}
-			f, ok := b.FuncOf(e.Callee)
-			if mark := b.Lookup(e.Caller); ok && f.Go != nil && f.Contains(mark) && slices.Contains(f.Go.Marks(b.Lookup(e.Callee)), mark) {
-				repeats[[2]table.LocationID{e.Caller, e.Callee}], isMark[e.Caller] = true, true
+			hasInlinedFrames := expanded[e.Callee] && len(p.Symbols.Chain(e.Callee)) > 1
+			if hasInlinedFrames && marksCallee(b, e) {
+				redundant[pair{e.Caller, e.Callee}] = true
+				isMark[e.Caller] = true
 			}
 		}
 	}
-	if len(repeats) == 0 {
+	if len(redundant) == 0 {
 		return nil
 	}
-	stacks, ends := make([]table.LocationID, 0, len(p.Samples.Stacks)), make([]uint32, 0, p.Samples.Len())
+	stacks := make([]table.LocationID, 0, len(p.Samples.Stacks))
+	ends := make([]uint32, 0, p.Samples.Len())
 	err := calls.EachStack(job, stage, p, func(_ table.SampleID, stack []table.LocationID) {
 		for i, id := range stack {
-			if i == 0 || !isMark[id] || !repeats[[2]table.LocationID{id, stack[i-1]}] {
+			drop := i > 0 && isMark[id] && redundant[pair{id, stack[i-1]}]
+			if !drop {
 				stacks = append(stacks, id)
 			}
 		}
@@ -41,4 +46,17 @@ func foldInlineMarks(job *platform.Job, p *table.Profile, bindings calls.Binding
 	})
 	p.Samples.Stacks, p.Samples.StackEnd = stacks, ends
 	return err
+}
+
+// marksCallee tells whether an edge's caller is the mark of an inlined call that encloses its callee.
+func marksCallee(b *calls.Binding, e calls.Edge) bool {
+	if !b.Holds(e.Callee) || !b.Holds(e.Caller) {
+		return false
+	}
+	f, ok := b.FuncOf(e.Callee)
+	mark := b.Lookup(e.Caller)
+	if !ok || f.Go == nil || !f.Contains(mark) {
+		return false
+	}
+	return slices.Contains(f.Go.Marks(b.Lookup(e.Callee)), mark)
 }

@@ -17,7 +17,7 @@ const stage = "Naming frames"
 type naming struct {
 	profile *table.Profile
 	builder table.SymbolsBuilder
-	// recorded maps the profile's own functions to the builder's, plus 1.
+	// recorded has the builder's ID, plus 1, for each of the profile's own functions; 0 until it is added.
 	recorded []table.FunctionID
 }
 
@@ -27,10 +27,12 @@ func Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.
 	if err != nil {
 		return nil, err
 	}
-	if found == nil && !slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return f.Name == "" }) {
+	needsTidying := slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return f.Name == "" })
+	if found == nil && !needsTidying {
 		return p, nil
 	}
 	n := &naming{profile: p, recorded: make([]table.FunctionID, len(p.Symbols.Functions))}
+	// expanded marks the locations that got their frames from a file.
 	expanded := make([]bool, p.Locations.Len())
 	for i := range p.Locations.Len() {
 		if i%1024 == 0 {
@@ -40,7 +42,8 @@ func Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.
 		}
 		id := table.LocationID(i)
 		recorded := recordedChain(p, id)
-		if expanded[i] = found != nil && improves(p, recorded, found[i]); expanded[i] {
+		expanded[i] = found != nil && improves(p, recorded, found[i])
+		if expanded[i] {
 			n.addFound(found[i])
 		} else {
 			n.addRecorded(recorded)
@@ -97,7 +100,11 @@ func improves(p *table.Profile, recorded []table.Frame, found []elf.Frame) bool 
 	if len(found) == 0 {
 		return false
 	}
-	return len(recorded) == 0 || !p.Producer.ExactNames || p.Producer.LogicalFrames || recorded[0].Line == 0 && found[0].Line != 0
+	if len(recorded) == 0 || !p.Producer.ExactNames || p.Producer.LogicalFrames {
+		return true
+	}
+	addsLine := recorded[0].Line == 0 && found[0].Line != 0
+	return addsLine
 }
 
 func (n *naming) addFound(chain []elf.Frame) {
