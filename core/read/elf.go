@@ -10,6 +10,7 @@ import (
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/report"
+	"trueflame/elf/arch"
 )
 
 const elfHeaderSize = 64
@@ -38,16 +39,17 @@ func checkELF(head []byte) error {
 		return foreign{error: errors.New("it is a core dump, not a profile or a binary. Open the program that crashed and a profile of it; a debugger such as gdb reads the dump"), telling: true}
 	}
 	wide := elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS64
+	known := arch.OfMachine(machine)
 	name := strings.TrimPrefix(machine.String(), "EM_")
 	switch {
-	case machine != elf.EM_X86_64 && machine != elf.EM_AARCH64 && machine != elf.EM_ARM:
+	case known == nil:
 		// The name says enough.
 	case bigEndian:
 		name += ", big-endian"
-	case wide == (machine == elf.EM_ARM): // of the three, only arm has 32 bits
+	case wide != (known.WordSize == 8):
 		name += ", with an unusual word size"
 	default:
 		return nil
 	}
-	return foreign{error: fmt.Errorf("it is an ELF file for an unsupported architecture (%s); amd64, arm64 and arm are supported. %s", name, nameElsewhere), telling: true}
+	return foreign{error: fmt.Errorf("it is an ELF file for an unsupported architecture (%s); %s are supported. %s", name, arch.Names(), nameElsewhere), telling: true}
 }

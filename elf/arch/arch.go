@@ -4,6 +4,7 @@ package arch
 
 import (
 	"debug/elf"
+	"path"
 	"strings"
 
 	"trueflame/elf/code"
@@ -15,6 +16,8 @@ type Arch struct {
 	Name     string
 	Machine  elf.Machine
 	WordSize int
+	// Unames are what `uname -m` prints, as patterns for path.Match.
+	Unames []string
 
 	// Modes are its instruction sets, the usual one first.
 	Modes []code.Mode
@@ -61,6 +64,7 @@ var All = []*Arch{amd64, arm, arm64}
 
 var amd64 = &Arch{
 	Name: "amd64", Machine: elf.EM_X86_64, WordSize: 8,
+	Unames:        []string{"x86_64"},
 	Modes:         []code.Mode{code.AMD64},
 	ReturnOffsets: []uint64{0},
 	PageSizes:     []uint64{4 << 10},
@@ -80,6 +84,7 @@ var amd64 = &Arch{
 
 var arm = &Arch{
 	Name: "arm", Machine: elf.EM_ARM, WordSize: 4,
+	Unames:        []string{"armv*"},
 	Modes:         []code.Mode{code.ARM, code.Thumb},
 	ModeBit:       1,
 	ReturnOffsets: []uint64{0, 4, 2},
@@ -99,6 +104,7 @@ var arm = &Arch{
 
 var arm64 = &Arch{
 	Name: "arm64", Machine: elf.EM_AARCH64, WordSize: 8,
+	Unames:             []string{"aarch64", "arm64"},
 	Modes:              []code.Mode{code.ARM64},
 	ReturnOffsets:      []uint64{0, 4},
 	PageSizes:          []uint64{4 << 10, 16 << 10, 64 << 10},
@@ -121,6 +127,18 @@ func OfMachine(machine elf.Machine) *Arch {
 	for _, a := range All {
 		if a.Machine == machine {
 			return a
+		}
+	}
+	return nil
+}
+
+// OfUname returns the architecture of a kernel for which `uname -m` prints machine, or nil.
+func OfUname(machine string) *Arch {
+	for _, a := range All {
+		for _, pattern := range a.Unames {
+			if matches, _ := path.Match(pattern, machine); matches { // the patterns are well formed
+				return a
+			}
 		}
 	}
 	return nil

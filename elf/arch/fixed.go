@@ -24,6 +24,16 @@ func FixedPageAt(addr uint64) *FixedPage {
 	return nil
 }
 
+// OfFixedPage returns the architecture whose fixed page a mapping is, or nil.
+func OfFixedPage(path string, start uint64) *Arch {
+	for _, a := range All {
+		if page := a.FixedPage; page != nil && page.Path == path && page.Start == start {
+			return a
+		}
+	}
+	return nil
+}
+
 // NameAt returns the name of the entry that holds an address, or "".
 func (p *FixedPage) NameAt(addr uint64) string {
 	for _, entry := range p.Entries {

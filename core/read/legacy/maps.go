@@ -9,6 +9,7 @@ import (
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/table"
+	"trueflame/elf/arch"
 )
 
 func isMapsTitle(line []byte) bool {
@@ -149,11 +150,9 @@ func describeMachine(p *table.Profile) {
 		}
 	}
 	for _, m := range p.Mappings {
-		switch {
-		case m.Path == "[vsyscall]" && m.Start == 0xffffffffff600000 && p.Producer.WordSize != 4:
-			p.Producer.Arch = "amd64"
-		case m.Path == "[vectors]" && m.Start == 0xffff0000 && p.Producer.WordSize != 8:
-			p.Producer.Arch, p.Producer.WordSize = "arm", 4
+		a := arch.OfFixedPage(m.Path, m.Start)
+		if a != nil && (p.Producer.WordSize == 0 || p.Producer.WordSize == a.WordSize) {
+			p.Producer.Arch, p.Producer.WordSize = a.Name, a.WordSize
 		}
 		if m.Start >= 1<<32 {
 			wide()

@@ -7,6 +7,7 @@ import (
 
 	"trueflame/core/read/build"
 	"trueflame/core/table"
+	"trueflame/elf/arch"
 )
 
 // recorder gives both formats the same shape: a count of samples, a column
@@ -104,14 +105,13 @@ func (r *recorder) finish() (*table.Profile, error) {
 
 // setArch takes the machine's name as uname gives it.
 func (r *recorder) setArch(machine string) {
-	// An arm64 kernel runs arm programs too, so only a wide user address settles it.
-	wide := slices.ContainsFunc(r.Locations.Address, func(address uint64) bool { return address >= 1<<32 && address < 1<<55 })
-	switch {
-	case machine == "x86_64":
-		r.Producer.Arch, r.Producer.WordSize = "amd64", 8
-	case (machine == "aarch64" || machine == "arm64") && wide:
-		r.Producer.Arch, r.Producer.WordSize = "arm64", 8
-	case strings.HasPrefix(machine, "armv"):
-		r.Producer.Arch, r.Producer.WordSize = "arm", 4
+	kernel := arch.OfUname(machine)
+	if kernel == nil {
+		return
+	}
+	// Where the kernel runs 32-bit programs too, only a wide user address settles it.
+	isWide := func(address uint64) bool { return address >= 1<<32 && address < 1<<55 }
+	if kernel.AlsoRuns == nil || slices.ContainsFunc(r.Locations.Address, isWide) {
+		r.Producer.Arch, r.Producer.WordSize = kernel.Name, kernel.WordSize
 	}
 }
