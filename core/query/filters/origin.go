@@ -32,7 +32,8 @@ func isAllocator(f *frames.Function) bool {
 	if f.Kind != frames.Named {
 		return false
 	}
-	if hasAnyPrefix(f.Name, allocatorScopes) || f.Name == "operator new" || f.Name == "operator new[]" || slices.Contains(allocatorInternals, f.Name) {
+	isOperatorNew := f.Name == "operator new" || f.Name == "operator new[]"
+	if isOperatorNew || hasAnyPrefix(f.Name, allocatorScopes) || slices.Contains(allocatorInternals, f.Name) {
 		return true
 	}
 	for _, vendor := range allocatorVendors {
@@ -40,6 +41,7 @@ func isAllocator(f *frames.Function) bool {
 			return slices.Contains(allocatorNames, name)
 		}
 	}
+	// Without a vendor's prefix, "new" and its kin are not reserved.
 	return !strings.HasPrefix(f.Name, "new") && slices.Contains(allocatorNames, f.Name)
 }
 
@@ -50,7 +52,7 @@ var (
 		slices sort strconv strings structs sync syscall testing text time unicode unique unsafe vendor weak`)
 	foreignScopes  = []string{"std", "core", "alloc", "__gnu_cxx", "__cxxabiv1"}
 	foreignFolders = []string{"/pkg/mod/", "@v", "/vendor/", "/third_party/", "/node_modules/", "/site-packages/", "/.cargo/", "/rustc/", "/usr/include/", "/include/c++/", "/sysdeps/"}
-	systemPaths    = []string{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/", "["}
+	systemFolders  = []string{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/"}
 )
 
 // isForeign guesses whether a function belongs to a runtime, the system or a dependency.
@@ -58,17 +60,26 @@ func isForeign(f *frames.Function) bool {
 	if f.Kind.Synthetic() {
 		return false
 	}
-	if strings.HasPrefix(f.File, "node:") || slices.ContainsFunc(foreignFolders, func(part string) bool { return strings.Contains(f.File, part) }) {
+	inForeignFolder := slices.ContainsFunc(foreignFolders, func(part string) bool { return strings.Contains(f.File, part) })
+	if inForeignFolder || strings.HasPrefix(f.File, "node:") {
 		return true
 	}
 	if pkg := f.GoPackage(); pkg != "" {
 		root, _, _ := strings.Cut(pkg, "/")
 		return slices.Contains(goStandardRoots, root)
 	}
-	if f.Mapping != nil && hasAnyPrefix(f.Mapping.Path, systemPaths) && (f.Mapping.Path[0] == '[' || strings.Contains(f.Module(), ".so")) {
+	if inSystemLibrary(f) {
 		return true
 	}
 	return f.Name == "_start" || strings.HasPrefix(f.Name, "__libc_") || slices.Contains(foreignScopes, f.Package())
+}
+
+func inSystemLibrary(f *frames.Function) bool {
+	if f.Mapping == nil {
+		return false
+	}
+	fromKernel := strings.HasPrefix(f.Mapping.Path, "[") // such as [vdso]
+	return fromKernel || hasAnyPrefix(f.Mapping.Path, systemFolders) && strings.Contains(f.Module(), ".so")
 }
 
 func hasAnyPrefix(s string, prefixes []string) bool {

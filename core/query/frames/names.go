@@ -15,29 +15,35 @@ func (f *Function) Module() string {
 }
 
 // GoPackage returns the import path that starts a Go function's name, or "" for any other name.
+// For "net/http.(*conn).serve" that is "net/http": all up to the first dot after the last slash.
 func (f *Function) GoPackage() string {
 	if f.Kind != Named {
 		return ""
 	}
+	// Type arguments can hold other import paths, so only the part before any bracket is searched.
 	head := f.Name
 	if end := strings.IndexAny(head, "[(<: "); end >= 0 {
-		if head[end] != '[' && (end == 0 || head[end-1] != '.') {
+		startsTypeArguments := head[end] == '['
+		startsReceiver := end > 0 && head[end-1] == '.'
+		if !startsTypeArguments && !startsReceiver {
 			return ""
 		}
 		head = head[:end]
 	}
-	last := strings.LastIndexByte(head, '/') + 1
-	dot := strings.IndexByte(head[last:], '.')
-	if dot <= 0 {
+	lastElement := strings.LastIndexByte(head, '/') + 1
+	name, afterDot, hasDot := strings.Cut(head[lastElement:], ".")
+	if !hasDot || name == "" {
 		return ""
 	}
-	if extension := path.Ext(f.File); extension != "" && extension != ".go" && extension != ".s" {
+	extension := path.Ext(f.File)
+	if extension != "" && extension != ".go" && extension != ".s" {
 		return ""
 	}
-	if suffix, _, _ := strings.Cut(head[last+dot+1:], "."); f.File == "" && slices.Contains(notGoSuffixes, suffix) {
+	suffix, _, _ := strings.Cut(afterDot, ".")
+	if f.File == "" && slices.Contains(notGoSuffixes, suffix) {
 		return ""
 	}
-	return head[:last+dot]
+	return head[:lastElement+len(name)]
 }
 
 // notGoSuffixes follow the dot in the names that C compilers give to clones, and in library names.
@@ -53,74 +59,50 @@ func (f *Function) Package() string {
 			return scopes[0]
 		}
 	}
-	if module := f.Module(); module != "" || f.File == "" {
-		return module
+	module := f.Module()
+	if module == "" && f.File != "" {
+		return path.Base(f.File)
 	}
-	return path.Base(f.File)
+	return module
 }
 
+// shortNames returns two forms of the name for narrow boxes:
+//
+//	name                                 short                shortest
+//	net/http.(*conn).serve               http.(*conn).serve   (*conn).serve
+//	void app::Pool<int>::run(int) const  app::Pool::run       Pool::run
+//	libc.so.6+0x800                      libc.so.6+0x800      +0x800
 func (f *Function) shortNames() (short, shortest string) {
 	if pkg := f.GoPackage(); pkg != "" {
-		name := f.Name
-		if from, to := strings.IndexByte(name, '['), strings.LastIndexByte(name, ']'); from > 0 && to > from {
-			name = name[:from] + "[…]" + name[to+1:]
-		}
-		return name[strings.LastIndexByte(pkg, '/')+1:], name[len(pkg)+1:]
+		name := withoutTypeArguments(f.Name)
+		lastElement := strings.LastIndexByte(pkg, '/') + 1
+		return name[lastElement:], name[len(pkg)+1:]
 	}
 	if f.Kind == Unnamed {
-		return f.Name, f.Name[max(0, strings.LastIndexByte(f.Name, '+')):]
+		offset := max(0, strings.LastIndexByte(f.Name, '+'))
+		return f.Name, f.Name[offset:]
 	}
+	var scopes []string
 	if f.Kind == Named && strings.ContainsAny(f.Name, ":(<") {
-		if scopes := scopesOf(f.Name); len(scopes) > 0 {
-			return strings.Join(scopes, "::"), strings.Join(scopes[max(min(1, len(scopes)-1), len(scopes)-2):], "::")
-		}
+		scopes = scopesOf(f.Name)
 	}
-	return f.Name, f.Name
+	if len(scopes) == 0 {
+		return f.Name, f.Name
+	}
+	// The outermost scope stands for the package. Of the others, the last two are kept.
+	inner := scopes
+	if len(inner) > 1 {
+		inner = inner[1:]
+	}
+	inner = inner[max(0, len(inner)-2):]
+	return strings.Join(scopes, "::"), strings.Join(inner, "::")
 }
 
-// scopesOf splits a C++ or Rust name at "::", without its return type, template
-// arguments and parameters. It returns nil for what does not look like one.
-func scopesOf(name string) []string {
-	if strings.Contains(name, " (") && !strings.Contains(name, "::") { // "function (file:line)", as Python's profilers write
-		return nil
+func withoutTypeArguments(goName string) string {
+	opening := strings.IndexByte(goName, '[')
+	closing := strings.LastIndexByte(goName, ']')
+	if opening <= 0 || closing < opening {
+		return goName
 	}
-	name = strings.ReplaceAll(name, "(anonymous namespace)::", "")
-	if inner, ok := strings.CutPrefix(name, "<"); ok { // Rust's <Type as Trait>::method
-		end, method := strings.IndexAny(inner, " <>"), strings.LastIndex(inner, ">::")
-		if end <= 0 || method < 0 {
-			return nil
-		}
-		name = strings.TrimLeft(inner[:end], "&*") + inner[method+1:]
-	}
-	var plain []byte
-	depth := 0
-	for i := 0; i < len(name); i++ {
-		switch c := name[i]; {
-		case depth == 0 && strings.HasPrefix(name[i:], "operator"):
-			rest := name[i:]
-			if end := strings.LastIndexByte(rest, '('); end > len("operator") {
-				rest = rest[:end]
-			}
-			if end := strings.IndexByte(rest, '<'); end > len("operator<") {
-				rest = strings.TrimSpace(rest[:end]) // template arguments
-			}
-			scopes := strings.Split(string(plain), "::")
-			scopes[len(scopes)-1] += rest
-			return scopes
-		case c == '<' || c == '(':
-			depth++
-		case c == '>' || c == ')':
-			depth = max(0, depth-1)
-		case depth > 0:
-		case c == ' ' && strings.Contains(name[i:], "(") && !strings.Contains(name[:i], "("):
-			plain = plain[:0] // that was the return type
-		default:
-			plain = append(plain, c)
-		}
-	}
-	scopes := slices.DeleteFunc(strings.Split(strings.TrimSuffix(string(plain), " const"), "::"), func(s string) bool { return s == "" })
-	if len(scopes) == 0 || len(scopes) == 1 && strings.Contains(scopes[0], " ") {
-		return nil
-	}
-	return scopes
+	return goName[:opening] + "[…]" + goName[closing+1:]
 }
