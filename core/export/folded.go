@@ -28,21 +28,7 @@ func Folded(job *platform.Job, w io.Writer, scene Scene) error {
 		return err
 	}
 	names, rankOf := rankedNames(q)
-	sums := map[string]*samples.Weight{}
-	var key []byte
-	err = eachStack(job, q, func(stack query.Stack) {
-		key = key[:0]
-		for _, id := range stack.Frames {
-			key = binary.BigEndian.AppendUint32(key, rankOf[id])
-		}
-		sum := sums[string(key)]
-		if sum == nil {
-			sum = new(samples.Weight)
-			sums[string(key)] = sum
-		}
-		sum.Value += stack.Weight.Value
-		sum.Base += stack.Weight.Base
-	})
+	sums, err := sumStacks(job, q, rankOf)
 	if err != nil {
 		return err
 	}
@@ -54,27 +40,59 @@ func Folded(job *platform.Job, w io.Writer, scene Scene) error {
 	out := bufio.NewWriter(w)
 	counter := pace.Counter{Job: job, Stage: stage}
 	var line []byte
-	for _, stack := range slices.Sorted(maps.Keys(sums)) {
+	for _, key := range slices.Sorted(maps.Keys(sums)) {
 		if err := counter.Tick(); err != nil {
 			return err
 		}
 		line = append(line[:0], roots...)
-		if stack == "" {
-			line = append(line, noStack+";"...)
-		}
-		for at := 0; at < len(stack); at += 4 {
-			line = append(append(line, names[binary.BigEndian.Uint32([]byte(stack[at:at+4]))]...), ';')
-		}
-		line = line[:len(line)-1]
+		line = appendStack(line, key, names)
 		if q.Comparing {
-			line = fmt.Appendf(line, " %d", sums[stack].Base)
+			line = fmt.Appendf(line, " %d", sums[key].Base)
 		}
-		line = fmt.Appendf(line, " %d\n", sums[stack].Value)
+		line = fmt.Appendf(line, " %d\n", sums[key].Value)
 		if _, err := out.Write(line); err != nil {
 			return err
 		}
 	}
 	return out.Flush()
+}
+
+// rankSize is how many bytes a frame takes in a stack's key.
+const rankSize = 4
+
+// sumStacks merges equal stacks. A key holds the rank of each frame's name, big-endian.
+// So keys sort as the names do, and are far shorter than the lines would be.
+func sumStacks(job *platform.Job, q *query.Query, rankOf []uint32) (map[string]*samples.Weight, error) {
+	sums := map[string]*samples.Weight{}
+	var key []byte
+	err := eachStack(job, q, func(stack query.Stack) {
+		key = key[:0]
+		for _, id := range stack.Frames {
+			key = binary.BigEndian.AppendUint32(key, rankOf[id])
+		}
+		sum := sums[string(key)]
+		if sum == nil {
+			sum = new(samples.Weight)
+			sums[string(key)] = sum
+		}
+		*sum = sum.Plus(stack.Weight)
+	})
+	return sums, err
+}
+
+// appendStack appends the names that a key stands for.
+func appendStack(line []byte, key string, names []string) []byte {
+	if key == "" {
+		return append(line, noStack...)
+	}
+	for at := 0; at < len(key); at += rankSize {
+		if at > 0 {
+			line = append(line, ';')
+		}
+		rank := binary.BigEndian.Uint32([]byte(key[at : at+rankSize]))
+		line = append(line, names[rank]...)
+	}
+	return line
 }
 
 // rankedNames returns the folded names in order, and each frame's place among them.

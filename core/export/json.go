@@ -17,7 +17,8 @@ func WriteJSON(w io.Writer, value any, indent string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	for text := plain.Bytes(); ; {
+	text := plain.Bytes()
+	for {
 		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && Hidden(r) })
 		if at < 0 {
 			_, err := w.Write(text)

@@ -30,7 +30,7 @@ func Pprof(job *platform.Job, w io.Writer, scene Scene) error {
 	}
 	zipper := gzip.NewWriter(w)
 	out := &pprofWriter{counter: pace.Counter{Job: job, Stage: stage}, out: bufio.NewWriterSize(zipper, 1<<16), strings: map[string]uint64{}, types: q.Types}
-	out.intern("")
+	out.intern("") // the format wants it as string 0
 	shown, base := q.Sources()
 	out.writeHeader(q, shown, pprofComments(scene, shown))
 	for i, source := range slices.Concat(shown, base) {
@@ -45,7 +45,7 @@ func Pprof(job *platform.Job, w io.Writer, scene Scene) error {
 	return errors.Join(out.out.Flush(), zipper.Close())
 }
 
-// chosenSamples marks, by source, the samples that pass the filters. It is nil if there are none.
+// chosenSamples marks, by source, the samples that pass the filters. It is nil if there are no filters.
 func chosenSamples(job *platform.Job, scene Scene) (map[int][]bool, error) {
 	if len(scene.View.Filters) == 0 {
 		return nil, nil
@@ -55,9 +55,11 @@ func chosenSamples(job *platform.Job, scene Scene) (map[int][]bool, error) {
 	counted := slices.Clone(scene.Sources)
 	for i, source := range counted {
 		p := *source.Profile
-		p.SampleTypes, p.DefaultType = []table.ValueType{{}}, 0
+		p.SampleTypes = []table.ValueType{{}}
+		p.DefaultType = 0
 		p.Samples.Values = [][]int64{slices.Repeat([]int64{1}, p.Samples.Len())}
-		counted[i].Profile, chosen[source.ID] = &p, make([]bool, p.Samples.Len())
+		counted[i].Profile = &p
+		chosen[source.ID] = make([]bool, p.Samples.Len())
 	}
 	scene.View.SampleType = ""
 	q, err := query.New(job, counted, scene.View)
@@ -82,7 +84,7 @@ func pprofComments(scene Scene, shown []query.Source) []string {
 	return comments
 }
 
-// baseScales returns the factor for each sample type of a base.
+// baseScales returns the factor for each sample type of a base. It is negative, since the base is subtracted.
 func baseScales(types []table.ValueType, shown, base []query.Source, normalize bool) []float64 {
 	scales := slices.Repeat([]float64{-1}, len(types))
 	for i, t := range types {
@@ -95,7 +97,8 @@ func baseScales(types []table.ValueType, shown, base []query.Source, normalize b
 
 func totalOf(sources []query.Source, t table.ValueType) (total float64) {
 	for _, source := range sources {
-		for _, v := range source.Profile.Samples.Values[slices.Index(source.Profile.SampleTypes, t)] {
+		column := slices.Index(source.Profile.SampleTypes, t)
+		for _, v := range source.Profile.Samples.Values[column] {
 			total += float64(v)
 		}
 	}

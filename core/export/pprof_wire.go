@@ -11,7 +11,7 @@ import (
 	"trueflame/core/table"
 )
 
-// The fields of profile.proto's Profile. Those of smaller messages are numbered where they are written.
+// The fields of profile.proto's Profile.
 const (
 	fieldSampleType = iota + 1
 	fieldSample
@@ -30,6 +30,20 @@ const (
 	fieldDocURL
 )
 
+// The fields of smaller messages that are written one by one. All others are written in order, by message.numbers.
+const (
+	sampleLocations = 1
+	sampleValues    = 2
+	sampleLabel     = 3
+	locationLine    = 4
+)
+
+// A field starts with its number times 8, plus its wire type. Every number here is below 16, so that is one byte.
+const (
+	wireVarint = 0
+	wireBytes  = 2
+)
+
 // message is an encoded protocol buffer.
 type message []byte
 
@@ -37,7 +51,8 @@ func (m message) number(field int, value uint64) message {
 	if value == 0 {
 		return m
 	}
-	return binary.AppendUvarint(append(m, byte(field<<3)), value)
+	m = append(m, byte(field<<3|wireVarint))
+	return binary.AppendUvarint(m, value)
 }
 
 // numbers appends fields 1, 2, 3 and so on.
@@ -49,7 +64,9 @@ func (m message) numbers(values ...uint64) message {
 }
 
 func (m message) nested(field int, body []byte) message {
-	return append(binary.AppendUvarint(append(m, byte(field<<3|2)), uint64(len(body))), body...)
+	m = append(m, byte(field<<3|wireBytes))
+	m = binary.AppendUvarint(m, uint64(len(body)))
+	return append(m, body...)
 }
 
 // pprofWriter writes several profiles as one, by giving each its own range of IDs.
@@ -61,6 +78,11 @@ type pprofWriter struct {
 	// These count the IDs that earlier profiles took.
 	mappings, locations, functions uint64
 }
+
+// These three turn an index in the current profile into an ID. IDs start at 1.
+func (w *pprofWriter) mappingID(i table.MappingID) uint64   { return w.mappings + uint64(i) + 1 }
+func (w *pprofWriter) locationID(i table.LocationID) uint64 { return w.locations + uint64(i) + 1 }
+func (w *pprofWriter) functionID(i table.FunctionID) uint64 { return w.functions + uint64(i) + 1 }
 
 // write leaves any error to the final Flush, where bufio reports it again.
 func (w *pprofWriter) write(field int, body []byte) {
@@ -115,11 +137,15 @@ func (w *pprofWriter) writeProfile(p *table.Profile, chosen []bool, scales []flo
 		mappings = []table.Mapping{{}}
 	}
 	for i, m := range mappings {
-		// With has_functions and its three kin set, pprof does not symbolize again.
-		w.write(fieldMapping, message{}.numbers(w.mappings+uint64(i)+1, m.Start, m.Limit, m.Offset, w.intern(m.Path), w.intern(m.BuildID), 1, 1, 1, 1))
+		// With these set, pprof does not symbolize again.
+		const hasFunctions, hasFilenames, hasLineNumbers, hasInlineFrames = 1, 1, 1, 1
+		w.write(fieldMapping, message{}.numbers(
+			w.mappingID(table.MappingID(i)), m.Start, m.Limit, m.Offset, w.intern(m.Path), w.intern(m.BuildID),
+			hasFunctions, hasFilenames, hasLineNumbers, hasInlineFrames))
 	}
 	for i, f := range p.Symbols.Functions {
-		w.write(fieldFunction, message{}.numbers(w.functions+uint64(i)+1, w.intern(f.Name), w.intern(f.SystemName), w.intern(f.File), uint64(f.StartLine)))
+		w.write(fieldFunction, message{}.numbers(
+			w.functionID(table.FunctionID(i)), w.intern(f.Name), w.intern(f.SystemName), w.intern(f.File), uint64(f.StartLine)))
 	}
 	var location, line message
 	for id := range table.LocationID(p.Locations.Len()) {
@@ -128,12 +154,12 @@ func (w *pprofWriter) writeProfile(p *table.Profile, chosen []bool, scales []flo
 		}
 		var mapping uint64
 		if m := p.Locations.Mapping[id]; m != table.NoMapping {
-			mapping = w.mappings + uint64(m) + 1
+			mapping = w.mappingID(m)
 		}
-		location = location[:0].numbers(w.locations+uint64(id)+1, mapping, p.Locations.Address[id])
+		location = location[:0].numbers(w.locationID(id), mapping, p.Locations.Address[id])
 		for _, frame := range p.Symbols.Chain(id) {
-			line = line[:0].numbers(w.functions+uint64(frame.Function)+1, uint64(frame.Line), uint64(frame.Column))
-			location = location.nested(4, line)
+			line = line[:0].numbers(w.functionID(frame.Function), uint64(frame.Line), uint64(frame.Column))
+			location = location.nested(locationLine, line)
 		}
 		w.write(fieldLocation, location)
 	}
@@ -161,9 +187,10 @@ func (w *pprofWriter) writeSamples(p *table.Profile, chosen []bool, scales []flo
 		}
 		packed = packed[:0]
 		for _, location := range p.Samples.Stack(id) {
-			packed = binary.AppendUvarint(packed, w.locations+uint64(location)+1)
+			packed = binary.AppendUvarint(packed, w.locationID(location))
 		}
-		sample, packed = sample[:0].nested(1, packed), packed[:0]
+		sample = sample[:0].nested(sampleLocations, packed)
+		packed = packed[:0]
 		for i, column := range columns {
 			value := column[id]
 			if scales != nil {
@@ -171,12 +198,12 @@ func (w *pprofWriter) writeSamples(p *table.Profile, chosen []bool, scales []flo
 			}
 			packed = binary.AppendUvarint(packed, uint64(value))
 		}
-		sample = sample.nested(2, packed)
+		sample = sample.nested(sampleValues, packed)
 		for _, label := range p.LabelsOf(id) {
-			sample = sample.nested(3, w.label(packed[:0], label))
+			sample = sample.nested(sampleLabel, w.label(packed[:0], label))
 		}
 		if scales != nil {
-			sample = sample.nested(3, w.label(packed[:0], table.Label{Key: "pprof::base", Text: "true"}))
+			sample = sample.nested(sampleLabel, w.label(packed[:0], table.Label{Key: "pprof::base", Text: "true"}))
 		}
 		w.write(fieldSample, sample)
 	}

@@ -52,24 +52,28 @@ func Speedscope(job *platform.Job, w io.Writer, scene Scene) error {
 		file.Shared.Frames = append(file.Shared.Frames, speedscopeFrame{Name: frame.Name, File: frame.File})
 	}
 
-	shown, base := q.Sources()
-	var parts [4]*speedscopeProfile
-	for i, name := range []string{namesOf(shown), namesOf(shown) + ", negative values", namesOf(base) + ", the base", namesOf(base) + ", the base's negative values"} {
-		name = strings.Join(append([]string{name + " (" + q.Type.Type + ")"}, scene.Caveats...), "; ")
-		parts[i] = &speedscopeProfile{Type: "sampled", Name: name, Unit: speedscopeUnit(q.Type.Unit), Samples: []byte("["), Weights: []int64{}}
-	}
-	err = eachStack(job, q, func(stack query.Stack) {
-		for i, weight := range [4]int64{stack.Weight.Value, -stack.Weight.Value, stack.Weight.Base, -stack.Weight.Base} {
-			if weight > 0 {
-				parts[i].add(stack.Frames, weight)
-			}
+	newPart := func(name string) *speedscopeProfile {
+		words := append([]string{name + " (" + q.Type.Type + ")"}, scene.Caveats...)
+		return &speedscopeProfile{
+			Type: "sampled", Name: strings.Join(words, "; "), Unit: speedscopeUnit(q.Type.Unit), Samples: []byte("["), Weights: []int64{},
 		}
+	}
+	shown, base := q.Sources()
+	shownPositive := newPart(namesOf(shown))
+	shownNegative := newPart(namesOf(shown) + ", negative values")
+	basePositive := newPart(namesOf(base) + ", the base")
+	baseNegative := newPart(namesOf(base) + ", the base's negative values")
+	err = eachStack(job, q, func(stack query.Stack) {
+		shownPositive.add(stack.Frames, stack.Weight.Value)
+		shownNegative.add(stack.Frames, -stack.Weight.Value)
+		basePositive.add(stack.Frames, stack.Weight.Base)
+		baseNegative.add(stack.Frames, -stack.Weight.Base)
 	})
 	if err != nil {
 		return err
 	}
-	for i, part := range parts {
-		if i == 0 || len(part.Weights) > 0 {
+	for _, part := range []*speedscopeProfile{shownPositive, shownNegative, basePositive, baseNegative} {
+		if part == shownPositive || len(part.Weights) > 0 {
 			part.Samples = append(part.Samples, ']')
 			file.Profiles = append(file.Profiles, part)
 		}
@@ -77,7 +81,11 @@ func Speedscope(job *platform.Job, w io.Writer, scene Scene) error {
 	return WriteJSON(w, file, "")
 }
 
+// add appends a sample, if its weight is positive.
 func (p *speedscopeProfile) add(stack []frames.ID, weight int64) {
+	if weight <= 0 {
+		return
+	}
 	if len(p.Weights) > 0 {
 		p.Samples = append(p.Samples, ',')
 	}
@@ -86,7 +94,8 @@ func (p *speedscopeProfile) add(stack []frames.ID, weight int64) {
 	}
 	separator := byte('[')
 	for _, id := range stack {
-		p.Samples = strconv.AppendUint(append(p.Samples, separator), uint64(id), 10)
+		p.Samples = append(p.Samples, separator)
+		p.Samples = strconv.AppendUint(p.Samples, uint64(id), 10)
 		separator = ','
 	}
 	p.Samples = append(p.Samples, ']')

@@ -24,6 +24,10 @@ const (
 	svgMargin  = 12
 	graphWidth = svgWidth - 2*svgMargin
 	rowHeight  = 18
+	boxGap     = 0.5
+	// A label starts this far right of its box's corner, and has its baseline this far below it.
+	labelIndent   = 3
+	labelBaseline = 12
 	// charWidth is that of 11-pixel monospace, the one family whose width is known without the font.
 	charWidth = 6.65
 	maxRows   = 512
@@ -78,7 +82,8 @@ func SVG(job *platform.Job, w io.Writer, scene Scene) error {
 	for i, line := range append(notes, scene.Caveats...) {
 		class := "note"
 		if i >= len(notes) {
-			class, line = "caveat", "⚠ "+line
+			class = "caveat"
+			line = "⚠ " + line
 		}
 		p.printf(`<text class="%s" x="%d" y="%d">%s</text>`, class, svgMargin, 45+rowHeight*i, xmlText(line))
 	}
@@ -132,9 +137,11 @@ func (p *svgPicture) printf(format string, args ...any) {
 
 func (p *svgPicture) drawBox(box *trees.Box) {
 	scale := graphWidth / (p.window.To - p.window.From)
-	left, right := max(box.X, p.window.From), min(box.X+box.Width, p.window.To)
-	x, y := svgMargin+(left-p.window.From)*scale, p.graphTop+rowHeight*box.Depth
-	width := max((right-left)*scale-0.5, 0.5)
+	left := max(box.X, p.window.From)
+	right := min(box.X+box.Width, p.window.To)
+	x := svgMargin + (left-p.window.From)*scale
+	y := p.graphTop + rowHeight*box.Depth
+	width := max((right-left)*scale-boxGap, boxGap)
 	frame := frames.Frame{Name: fmt.Sprintf("%d narrow frames", box.Merged), Kind: frames.Root}
 	if box.Merged == 0 {
 		frame = p.query.Frame(box.Frame)
@@ -145,46 +152,62 @@ func (p *svgPicture) drawBox(box *trees.Box) {
 	}
 	class := ""
 	if box.Inlined {
-		tip, class = tip+", inlined", ` class="inlined"`
+		tip += ", inlined"
+		class = ` class="inlined"`
 	}
 	shape := fmt.Sprintf(`<rect x="%.1f" y="%d" width="%.1f" height="%d"`, x, y, width, rowHeight-1)
 	fmt.Fprintf(p.out, `<g><title>%s</title>%s fill="%s"/>`, xmlText(tip), shape, p.colour(box, &frame))
 	if box.Suspect > 0 {
 		fmt.Fprintf(p.out, `%s fill="url(#hatch)"/>`, shape)
 	}
-	if label := fitted(&frame, int((width-6)/charWidth)); label != "" && box.Merged == 0 {
-		fmt.Fprintf(p.out, `<text%s x="%.1f" y="%d">%s</text>`, class, x+3, y+12, html.EscapeString(label))
+	label := fitted(&frame, int((width-2*labelIndent)/charWidth))
+	if label != "" && box.Merged == 0 {
+		fmt.Fprintf(p.out, `<text%s x="%.1f" y="%d">%s</text>`, class, x+labelIndent, y+labelBaseline, html.EscapeString(label))
 	}
 	p.printf(`</g>`)
 }
 
+const grey = "#dfe2e6"
+
 func (p *svgPicture) colour(box *trees.Box, frame *frames.Frame) string {
-	const grey = "#dfe2e6"
 	switch {
 	case p.query.Comparing:
-		change := float64(box.Total.Change())
-		if change == 0 || p.query.WithinNoise(box.Total) {
-			return grey
-		}
-		strength := min(1, math.Abs(change)/max(math.Abs(float64(box.Total.Value)), math.Abs(float64(box.Total.Base))))
-		hue := 28
-		if change < 0 {
-			hue = 210
-		}
-		return fmt.Sprintf("hsl(%d,85%%,%.0f%%)", hue, 88-26*strength)
+		return p.changeColour(box.Total)
 	case frame.Kind == frames.Truncated:
 		return "#f6e3a8"
 	case frame.Kind != frames.Named:
 		return grey
 	default:
-		hash := fnv.New32a()
-		hash.Write([]byte(frame.Package))
-		hue, saturation := packageHues[hash.Sum32()%uint32(len(packageHues))], 50
-		if hue < 60 || hue > 330 {
-			saturation = 86
-		}
-		return fmt.Sprintf("hsl(%d,%d%%,76%%)", hue, saturation)
+		return packageColour(frame.Package)
 	}
+}
+
+// changeColour is darker the larger the change is, as a part of the larger side.
+func (p *svgPicture) changeColour(weight samples.Weight) string {
+	const orange, blue = 28, 210
+	change := float64(weight.Change())
+	if change == 0 || p.query.WithinNoise(weight) {
+		return grey
+	}
+	hue := orange
+	if change < 0 {
+		hue = blue
+	}
+	largerSide := max(math.Abs(float64(weight.Value)), math.Abs(float64(weight.Base)))
+	strength := min(1, math.Abs(change)/largerSide)
+	return fmt.Sprintf("hsl(%d,85%%,%.0f%%)", hue, 88-26*strength)
+}
+
+func packageColour(name string) string {
+	hash := fnv.New32a()
+	hash.Write([]byte(name))
+	hue := packageHues[hash.Sum32()%uint32(len(packageHues))]
+	saturation := 50
+	warm := hue < 60 || hue > 330
+	if warm {
+		saturation = 86
+	}
+	return fmt.Sprintf("hsl(%d,%d%%,76%%)", hue, saturation)
 }
 
 // fitted returns the fullest form of a name that has at most room characters.
@@ -193,8 +216,9 @@ func fitted(frame *frames.Frame, room int) string {
 		return ""
 	}
 	var name string
-	for _, name = range []string{frame.Name, frame.Short, frame.Shortest} {
-		if name = Printable(name); utf8.RuneCountInString(name) <= room {
+	for _, form := range []string{frame.Name, frame.Short, frame.Shortest} {
+		name = Printable(form)
+		if utf8.RuneCountInString(name) <= room {
 			return name
 		}
 	}

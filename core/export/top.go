@@ -75,9 +75,11 @@ func TopJSON(job *platform.Job, w io.Writer, scene Scene, limit int) error {
 		BaseTotal int64     `json:"baseTotal,omitempty"`
 		Caveats   []string  `json:"caveats,omitempty"`
 		Rows      []jsonRow `json:"rows"`
-	}{q.Type.Type, q.Type.Unit, q.Total.Value, q.Total.Base, scene.Caveats, []jsonRow{}}
+	}{Type: q.Type.Type, Unit: q.Type.Unit, Total: q.Total.Value, BaseTotal: q.Total.Base, Caveats: scene.Caveats, Rows: []jsonRow{}}
 	for _, r := range rows {
-		table.Rows = append(table.Rows, jsonRow{q.Name(r.Frame), r.Self.Value, r.Total.Value, r.Self.Base, r.Total.Base})
+		table.Rows = append(table.Rows, jsonRow{
+			Name: q.Name(r.Frame), Self: r.Self.Value, Total: r.Total.Value, BaseSelf: r.Self.Base, BaseTotal: r.Total.Base,
+		})
 	}
 	return WriteJSON(w, table, "  ")
 }
