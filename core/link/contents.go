@@ -46,12 +46,16 @@ func needsBy(g views.Granularity) Contents {
 // matchesFile tells whether a pattern finds a function only by the name of its file.
 func matchesFile(sources []query.Source, pattern string, isRegexp bool) bool {
 	if !isRegexp {
-		if pattern = regexp.QuoteMeta(pattern); pattern == strings.ToLower(pattern) {
+		pattern = regexp.QuoteMeta(pattern)
+		if pattern == strings.ToLower(pattern) { // text without a capital ignores case
 			pattern = "(?i)" + pattern
 		}
 	}
 	re, err := regexp.Compile(pattern)
-	return err == nil && anyProfile(sources, func(p *table.Profile) bool {
+	if err != nil {
+		return false
+	}
+	return anyProfile(sources, func(p *table.Profile) bool {
 		return slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool {
 			return f.File != "" && re.MatchString(f.File) && !re.MatchString(f.Name)
 		})
@@ -60,17 +64,20 @@ func matchesFile(sources []query.Source, pattern string, isRegexp bool) bool {
 
 // available returns the parts that the profiles have at all.
 func available(sources []query.Source) Contents {
-	return Contents{
-		Lines: anyProfile(sources, func(p *table.Profile) bool {
-			return slices.ContainsFunc(p.Symbols.Frames, func(f table.Frame) bool { return f.Line > 0 })
-		}),
-		Paths: anyProfile(sources, func(p *table.Profile) bool {
-			return len(p.Comments) > 0 || slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return f.File != "" }) ||
-				slices.ContainsFunc(p.Mappings, func(m table.Mapping) bool { return m.Path != m.Module() })
-		}),
-		Labels: anyProfile(sources, func(p *table.Profile) bool { return len(p.LabelSets.Labels) > 0 }),
-	}
+	return Contents{Lines: anyProfile(sources, hasLines), Paths: anyProfile(sources, hasPaths), Labels: anyProfile(sources, hasLabels)}
 }
+
+func hasLines(p *table.Profile) bool {
+	return slices.ContainsFunc(p.Symbols.Frames, func(f table.Frame) bool { return f.Line > 0 })
+}
+
+func hasPaths(p *table.Profile) bool {
+	hasFiles := slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return f.File != "" })
+	hasFolders := slices.ContainsFunc(p.Mappings, func(m table.Mapping) bool { return m.Path != m.Module() })
+	return hasFiles || hasFolders || len(p.Comments) > 0
+}
+
+func hasLabels(p *table.Profile) bool { return len(p.LabelSets.Labels) > 0 }
 
 func anyProfile(sources []query.Source, test func(*table.Profile) bool) bool {
 	return slices.ContainsFunc(sources, func(s query.Source) bool { return test(s.Profile) })

@@ -34,14 +34,43 @@ func tooLarge(what string, limit int) error {
 	return fmt.Errorf("%w: it has more than %d %s", errTooLarge, limit, what)
 }
 
+// A payload is the compressed body in an envelope:
+//
+//	body's size (4 bytes) | checksum (4 bytes) | body | zero (1 byte)
+//
+// The zero makes the text end in a letter: Markdown leaves a final "_" out of a link.
+const (
+	checksumStart = 4
+	bodyStart     = 8
+	envelopeSize  = bodyStart + 1
+)
+
+// checksum covers the size's bytes and the compressed body.
+func checksum(size, packed []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(size), crc32.IEEETable, packed)
+}
+
 // seal compresses sections into the text of a payload.
 func seal(sections [][]byte) (string, error) {
+	packed, err := deflate(sections)
+	if err != nil {
+		return "", err
+	}
+	payload := binary.BigEndian.AppendUint32(nil, uint32(len(packed)))
+	payload = binary.BigEndian.AppendUint32(payload, checksum(payload, packed))
+	payload = append(payload, packed...)
+	payload = append(payload, 0)
+	return base64.RawURLEncoding.EncodeToString(payload), nil
+}
+
+// deflate compresses the sections, each after its length.
+func deflate(sections [][]byte) ([]byte, error) {
 	size := 0
 	for _, section := range sections {
 		size += len(section) + binary.MaxVarintLen32
 	}
 	if size > maxInflated {
-		return "", tooLarge("bytes", maxInflated)
+		return nil, tooLarge("bytes", maxInflated)
 	}
 	level := flate.BestCompression
 	if size > 1<<20 { // too long for a URL anyway, and the best level can take minutes
@@ -50,24 +79,22 @@ func seal(sections [][]byte) (string, error) {
 	var packed bytes.Buffer
 	packer, err := flate.NewWriterDict(&packed, level, dictionary)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for _, section := range sections {
-		_, err = packer.Write(append(binary.AppendUvarint(nil, uint64(len(section))), section...))
+		length := binary.AppendUvarint(nil, uint64(len(section)))
+		_, err = packer.Write(append(length, section...))
 		if err == nil && len(section) > 400 { // a long section earns a Huffman code of its own
 			err = packer.Flush()
 		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	if err := packer.Close(); err != nil {
-		return "", err
+		return nil, err
 	}
-	payload := binary.BigEndian.AppendUint32(nil, uint32(packed.Len()))
-	payload = binary.BigEndian.AppendUint32(payload, crc32.ChecksumIEEE(append(payload[:4:4], packed.Bytes()...)))
-	// The zero makes the text end in a letter: Markdown leaves a final "_" out of a link.
-	return base64.RawURLEncoding.EncodeToString(append(append(payload, packed.Bytes()...), 0)), nil
+	return packed.Bytes(), nil
 }
 
 // unseal returns the inflated body. It forgives what happens to text in
@@ -82,24 +109,29 @@ func unseal(text string) ([]byte, error) {
 		text = text[:have-1]
 	}
 	payload, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || len(payload) < 8 {
+	if err != nil || len(payload) < bodyStart {
 		return nil, fmt.Errorf("%w: its data is missing. %s", ErrCut, cutAdvice)
 	}
 	size := uint64(binary.BigEndian.Uint32(payload))
 	if size > maxInflated {
 		return nil, damaged("its data does not start as a link's does")
 	}
-	if size > uint64(len(payload)-8) {
-		want := base64.RawURLEncoding.EncodedLen(int(size) + 9)
+	if size > uint64(len(payload)-bodyStart) {
+		want := base64.RawURLEncoding.EncodedLen(int(size) + envelopeSize)
 		return nil, fmt.Errorf("%w: only %d of its %d characters of data arrived. %s", ErrCut, have, want, cutAdvice)
 	}
-	packed := payload[8 : 8+size]
-	if crc32.Update(crc32.ChecksumIEEE(payload[:4]), crc32.IEEETable, packed) != binary.BigEndian.Uint32(payload[4:]) {
+	packed := payload[bodyStart : bodyStart+size]
+	if checksum(payload[:checksumStart], packed) != binary.BigEndian.Uint32(payload[checksumStart:]) {
 		return nil, damaged("some of its characters were changed, so its checksum is wrong")
 	}
-	// Measuring first keeps a bomb from costing memory, and a real link from being copied as it grows.
-	inflate := func() io.Reader { return flate.NewReaderDict(bytes.NewReader(packed), dictionary) }
-	length, err := io.Copy(io.Discard, io.LimitReader(inflate(), maxInflated+1))
+	return inflate(packed)
+}
+
+// inflate runs twice, at first only to measure. That keeps a bomb from costing
+// memory, and a real link from being copied as it grows.
+func inflate(packed []byte) ([]byte, error) {
+	open := func() io.Reader { return flate.NewReaderDict(bytes.NewReader(packed), dictionary) }
+	length, err := io.Copy(io.Discard, io.LimitReader(open(), maxInflated+1))
 	if err != nil {
 		return nil, damaged("it cannot be decompressed")
 	}
@@ -107,7 +139,7 @@ func unseal(text string) ([]byte, error) {
 		return nil, tooLarge("bytes", maxInflated)
 	}
 	body := make([]byte, length)
-	_, err = io.ReadFull(inflate(), body)
+	_, err = io.ReadFull(open(), body)
 	return body, err
 }
 

@@ -81,7 +81,9 @@ func weightWithin(stack query.Stack, path []frames.ID, inverted bool) float64 {
 // boxes returns, for each node, the first node with the same names from the root down.
 // Nodes that differ only in lines or inlining share one box of the flame graph.
 func (t *tree) boxes() []uint32 {
-	nameOf, firstWithName := make([]uint32, len(t.frames)), map[frame]uint32{}
+	// nameOf gives, for each frame, the first frame that has its name.
+	nameOf := make([]uint32, len(t.frames))
+	firstWithName := map[frame]uint32{}
 	for id, f := range t.frames {
 		if f.kind == namedFrame {
 			f = frame{name: f.name}
@@ -94,19 +96,23 @@ func (t *tree) boxes() []uint32 {
 	boxOf := make([]uint32, len(t.nodes))
 	var boxes children
 	for n := 1; n < len(t.nodes); n++ {
-		boxOf[n] = boxes.find(boxOf[t.nodes[n].parent], nameOf[t.nodes[n].call.frame()], uint32(n))
+		parentBox := boxOf[t.nodes[n].parent]
+		name := nameOf[t.nodes[n].call.frame()]
+		boxOf[n] = boxes.find(parentBox, name, uint32(n))
 	}
 	return boxOf
 }
 
 // rank orders the nodes by the falling worth of their boxes. Parents still come first, so every prefix is a tree.
 func (t *tree) rank(worth [][]float64) {
-	boxOf, boxWorth := t.boxes(), make([]float64, len(t.nodes))
+	boxOf := t.boxes()
+	boxWorth := make([]float64, len(t.nodes))
 	for i, nodeOf := range t.nodeOf {
 		for s, n := range nodeOf {
 			boxWorth[boxOf[n]] += worth[i][s]
 		}
 	}
+	// A box is known by its first node, so all other nodes add 0 here.
 	for n := len(t.nodes) - 1; n > 0; n-- {
 		boxWorth[boxOf[t.nodes[n].parent]] += boxWorth[n]
 	}
@@ -122,13 +128,20 @@ func (t *tree) rank(worth [][]float64) {
 		if a.worth != b.worth {
 			return cmp.Compare(b.worth, a.worth)
 		}
-		return cmp.Compare(uint64(a.box)<<32|uint64(a.node), uint64(b.box)<<32|uint64(b.node))
+		if a.box != b.box { // the nodes of one box stay together
+			return cmp.Compare(a.box, b.box)
+		}
+		return cmp.Compare(a.node, b.node)
 	})
-	place, nodes := make([]uint32, len(order)), make([]node, len(order))
+	// place gives the new index of each old node.
+	place := make([]uint32, len(order))
+	nodes := make([]node, len(order))
 	t.continuesBox = make([]bool, len(order))
 	for to, from := range order {
-		place[from.node], t.continuesBox[to] = uint32(to), from.node != from.box
-		nodes[to] = node{parent: place[t.nodes[from.node].parent], call: t.nodes[from.node].call}
+		old := t.nodes[from.node]
+		place[from.node] = uint32(to)
+		nodes[to] = node{parent: place[old.parent], call: old.call}
+		t.continuesBox[to] = from.node != from.box
 	}
 	t.nodes = nodes
 	for _, nodeOf := range t.nodeOf {
@@ -146,42 +159,57 @@ type sample struct {
 
 // fold keeps the whole boxes among the first nodes. Any other stack ends in [other]
 // below the last frame that was kept, so each kept box has its exact self and total weight.
+//
+// If only main and a are kept, "main a", "main a x y" and "main b" become "main a", "main a [other]" and "main [other]".
 func (t *tree) fold(keep int) (nodes []node, samples []sample) {
 	for keep < len(t.continuesBox) && t.continuesBox[keep] {
 		keep--
 	}
 	nodes = slices.Clone(t.nodes[:keep])
-	// target is by node; otherBelow is by kept node, and 0 until it has an [other].
-	target, otherBelow := make([]uint32, len(t.nodes)), make([]uint32, keep)
+	// target says, for each node of the tree, in which of the new nodes its samples end.
+	target := make([]uint32, len(t.nodes))
+	// otherBelow is by kept node, and 0 until that has an [other].
+	otherBelow := make([]uint32, keep)
 	for n, original := range t.nodes {
-		switch parent := original.parent; {
+		parent := original.parent
+		switch {
 		case n < keep:
-			if target[n] = uint32(n); n > 0 && original.call == otherCall {
+			target[n] = uint32(n)
+			if n > 0 && original.call == otherCall { // the profile came from a folded link
 				otherBelow[parent] = uint32(n)
 			}
 		case int(parent) >= keep:
 			target[n] = target[parent]
 		default:
 			if otherBelow[parent] == 0 {
-				otherBelow[parent], nodes = uint32(len(nodes)), append(nodes, node{parent: parent, call: otherCall})
+				otherBelow[parent] = uint32(len(nodes))
+				nodes = append(nodes, node{parent: parent, call: otherCall})
 			}
 			target[n] = otherBelow[parent]
 		}
 	}
-	index := map[uint64]int{}
+	return nodes, t.sumSamples(target)
+}
+
+// sumSamples merges the recorded samples that have the same class and the same target for their node.
+func (t *tree) sumSamples(target []uint32) []sample {
+	var samples []sample
+	indexOf := map[uint64]int{}
 	for i, p := range t.profiles {
 		for s := range table.SampleID(p.Samples.Len()) {
-			node, class := target[t.nodeOf[i][s]], t.classOf[i][s]
+			node := target[t.nodeOf[i][s]]
+			class := t.classOf[i][s]
 			key := uint64(node)<<32 | uint64(class)
-			at, known := index[key]
+			at, known := indexOf[key]
 			if !known {
-				at, samples = len(samples), append(samples, sample{node, class, make([]int64, len(p.SampleTypes))})
-				index[key] = at
+				at = len(samples)
+				indexOf[key] = at
+				samples = append(samples, sample{node: node, class: class, values: make([]int64, len(p.SampleTypes))})
 			}
 			for c, values := range p.Samples.Values {
 				samples[at].values[c] += values[s]
 			}
 		}
 	}
-	return nodes, samples
+	return samples
 }

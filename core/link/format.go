@@ -90,8 +90,21 @@ type frame struct {
 	kind     frameKind
 }
 
+// withFlag packs an index and a flag into one number: the index times two, plus one if the flag is set.
+func withFlag(index uint64, flag bool) uint64 {
+	if flag {
+		return index<<1 | 1
+	}
+	return index << 1
+}
+
+// splitFlag undoes withFlag.
+func splitFlag(number uint64) (index uint64, flag bool) { return number >> 1, number&1 != 0 }
+
 // call is a frame's index times two, plus one if it is inlined into its caller.
 type call uint32
+
+func newCall(frame uint32, inlined bool) call { return call(withFlag(uint64(frame), inlined)) }
 
 func (c call) frame() uint32 { return uint32(c >> 1) }
 func (c call) inlined() bool { return c&1 != 0 }
@@ -115,7 +128,7 @@ type recentCalls []call
 
 const maxRecentCalls = 64
 
-// promote moves c to the front. It is at index at, or is new if that is -1.
+// promote moves c to the front. It is at index at, or is new if that is -1; a full list then drops its last.
 func (r *recentCalls) promote(c call, at int) {
 	if at < 0 {
 		if len(*r) < maxRecentCalls {
@@ -133,8 +146,10 @@ var other = table.Function{Name: "[other]"}
 // FoldedShare returns the largest part of any profile's weight, in one sample type, that a link folded into [other].
 func FoldedShare(sampleType string, profiles ...*table.Profile) (share float64, folded bool) {
 	for _, p := range profiles {
-		if part, some := foldedShareOf(p, sampleType); some {
-			share, folded = max(share, part), true
+		part, hasOther := foldedShareOf(p, sampleType)
+		if hasOther {
+			share = max(share, part)
+			folded = true
 		}
 	}
 	return share, folded
@@ -148,20 +163,30 @@ func foldedShareOf(p *table.Profile, sampleType string) (share float64, folded b
 	var part, whole float64
 	for s, value := range p.Samples.Values[columnOf(p, sampleType)] {
 		whole += magnitude(value)
-		if stack := p.Samples.Stack(table.SampleID(s)); len(stack) > 0 {
-			if chain := p.Symbols.Chain(stack[0]); len(chain) > 0 && int(chain[0].Function) == id {
-				part, folded = part+magnitude(value), true
-			}
+		if endsIn(p, table.SampleID(s), table.FunctionID(id)) {
+			part += magnitude(value)
+			folded = true
 		}
 	}
 	return part / max(whole, 1), folded
 }
 
-func columnOf(p *table.Profile, sampleType string) int {
-	if at := slices.IndexFunc(p.SampleTypes, func(t table.ValueType) bool { return t.Type == sampleType }); at >= 0 {
-		return at
+// endsIn tells whether a function is the leaf of a sample's stack.
+func endsIn(p *table.Profile, sample table.SampleID, function table.FunctionID) bool {
+	stack := p.Samples.Stack(sample)
+	if len(stack) == 0 {
+		return false
 	}
-	return p.DefaultType
+	chain := p.Symbols.Chain(stack[0])
+	return len(chain) > 0 && chain[0].Function == function
+}
+
+func columnOf(p *table.Profile, sampleType string) int {
+	at := slices.IndexFunc(p.SampleTypes, func(t table.ValueType) bool { return t.Type == sampleType })
+	if at < 0 {
+		return p.DefaultType
+	}
+	return at
 }
 
 func magnitude(value int64) float64 { return max(float64(value), -float64(value)) }

@@ -21,31 +21,41 @@ type reader struct {
 	nodes   []node
 	// depths counts the locations in each node's stack.
 	depths  []uint32
-	samples []struct{ node, class uint32 }
+	samples []storedSample
 	places  *places
 	// These count what the link would expand to.
 	stringBytes, classItems, stackFrames, doubts, values int
 }
 
+// storedSample is a sample without its values, which stay in their sections.
+type storedSample struct{ node, class uint32 }
+
 // parse reads everything but the values, and checks every index and limit.
 func parse(body []byte) (*reader, error) {
+	const maxSections = firstValueSection + maxColumns
 	r := &reader{}
 	for len(body) > 0 {
-		size, n := binary.Uvarint(body)
-		if n <= 0 || size > uint64(len(body)-n) || len(r.sections) == firstValueSection+maxColumns {
+		size, start := binary.Uvarint(body)
+		fits := start > 0 && size <= uint64(len(body)-start)
+		if !fits || len(r.sections) == maxSections {
 			return nil, damaged("its sections do not add up")
 		}
-		r.sections, body = append(r.sections, body[n:n+int(size)]), body[n+int(size):]
+		end := start + int(size)
+		r.sections = append(r.sections, body[start:end])
+		body = body[end:]
 	}
-	r.sections = append(r.sections, make([][]byte, firstValueSection+maxColumns-len(r.sections))...)
+	// A missing section reads as an empty one.
+	r.sections = append(r.sections, make([][]byte, maxSections-len(r.sections))...)
 	for _, step := range []func(){r.readHeader, r.readStrings, r.readFrames, r.readClasses, r.readTree, r.measureStacks, r.locate} {
-		if step(); r.err != nil {
+		step()
+		if r.err != nil {
 			return nil, r.err
 		}
 	}
 	return r, nil
 }
 
+// require takes the link for damaged unless a condition holds.
 func (r *reader) require(holds bool, otherwise string) {
 	if !holds && r.err == nil {
 		r.err = damaged(otherwise)
@@ -62,7 +72,8 @@ func (r *reader) more(section int) bool { return r.err == nil && len(r.sections[
 
 func (r *reader) number(section int) uint64 {
 	value, n := binary.Uvarint(r.sections[section])
-	if r.require(n > 0, "a section ends early"); r.err != nil {
+	r.require(n > 0, "a section ends early")
+	if r.err != nil {
 		return 0
 	}
 	r.sections[section] = r.sections[section][n:]
@@ -74,6 +85,7 @@ func (r *reader) signed(section int) int64 {
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
+// within requires an index to be below a length, and tells whether reading can go on.
 func (r *reader) within(index uint64, length int) bool {
 	r.require(index < uint64(length), "it refers to something that it does not hold")
 	return r.err == nil
@@ -88,7 +100,8 @@ func (r *reader) text(index uint64) string {
 
 func (r *reader) readHeader() {
 	h := &r.header
-	if r.limit(len(r.sections[headerSection]), maxHeader, "bytes of report"); r.err != nil {
+	r.limit(len(r.sections[headerSection]), maxHeader, "bytes of report")
+	if r.err != nil {
 		return
 	}
 	r.require(json.Unmarshal(r.sections[headerSection], h) == nil, "its report cannot be read")
@@ -108,7 +121,7 @@ func (r *reader) readHeader() {
 		}
 	}
 	for _, f := range h.Report.Findings {
-		r.within(uint64(f.Profile+1), len(h.Profiles)+1)
+		r.within(uint64(f.Profile+1), len(h.Profiles)+1) // it may be report.NoProfile, which is -1
 	}
 }
 
@@ -117,11 +130,13 @@ func (r *reader) readStrings() {
 	for r.more(prefixSection) {
 		shared := r.number(prefixSection)
 		suffix, rest, ended := bytes.Cut(r.sections[suffixSection], []byte{0})
-		if r.require(ended, "a name has no end"); !r.within(shared, len(previous)+1) {
+		r.require(ended, "a name has no end")
+		if !r.within(shared, len(previous)+1) {
 			return
 		}
 		previous = previous[:shared] + unescaper.Replace(string(suffix))
-		r.strings, r.sections[suffixSection] = append(r.strings, previous), rest
+		r.strings = append(r.strings, previous)
+		r.sections[suffixSection] = rest
 		r.stringBytes += len(previous)
 		r.limit(r.stringBytes, maxStringBytes, "bytes of names")
 		r.limit(len(r.strings), maxEntries, "names")
@@ -129,6 +144,7 @@ func (r *reader) readStrings() {
 }
 
 func (r *reader) readFrames() {
+	// These are the name, module, file and position. Each is stored as its difference from the frame before.
 	var fields [4]uint64
 	for r.more(frameSection) {
 		kind := r.number(frameSection)
@@ -137,7 +153,9 @@ func (r *reader) readFrames() {
 			fields[i] += uint64(r.signed(frameSection))
 		}
 		f := frame{kind: frameKind(kind), name: r.text(fields[0]), module: r.text(fields[1]), file: r.text(fields[2]), position: fields[3]}
-		r.require(f.kind != namedFrame || f.name != "" && f.position <= math.MaxInt32, "a frame has no name or no such line")
+		if f.kind == namedFrame {
+			r.require(f.name != "" && f.position <= math.MaxInt32, "a frame has no name or no such line")
+		}
 		r.frames = append(r.frames, f)
 		r.limit(len(r.frames), maxEntries, "frames")
 		// A long name costs its length again for every frame that is looked up by it.
@@ -153,25 +171,31 @@ func (r *reader) readClasses() {
 		c := class{profile: int(profile)}
 		for range r.classCount() {
 			finding := r.number(classSection)
-			if findings := r.header.Report.Findings; r.within(finding, len(findings)) {
+			findings := r.header.Report.Findings
+			if r.within(finding, len(findings)) {
 				ascending := len(c.findings) == 0 || c.findings[len(c.findings)-1] < int(finding)
 				r.require(ascending && findings[finding].Profile == c.profile, "a finding is not of its profile")
 				c.findings = append(c.findings, int(finding))
 			}
 		}
 		for range r.classCount() {
-			key := r.number(classSection)
-			label := table.Label{Key: r.text(key >> 1), Numeric: key&1 != 0}
-			if text := r.text(r.number(classSection)); label.Numeric {
-				label.Unit, label.Number = text, r.signed(classSection)
-			} else {
-				label.Text = text
-			}
-			c.labels = append(c.labels, label)
+			c.labels = append(c.labels, r.readLabel())
 		}
 		r.classes = append(r.classes, c)
 		r.limit(len(r.classes), maxEntries, "classes of sample")
 	}
+}
+
+func (r *reader) readLabel() table.Label {
+	key, numeric := splitFlag(r.number(classSection))
+	label := table.Label{Key: r.text(key), Numeric: numeric}
+	if numeric {
+		label.Unit = r.text(r.number(classSection))
+		label.Number = r.signed(classSection)
+	} else {
+		label.Text = r.text(r.number(classSection))
+	}
+	return label
 }
 
 // classCount reads the length of a list whose items take a byte or more each.
@@ -181,7 +205,8 @@ func (r *reader) classCount() int {
 		return 0
 	}
 	r.classItems += int(count)
-	if r.limit(r.classItems, maxEntries, "labels"); r.err != nil {
+	r.limit(r.classItems, maxEntries, "labels")
+	if r.err != nil {
 		return 0
 	}
 	return int(count)
@@ -191,13 +216,16 @@ func (r *reader) readTree() {
 	r.limit(len(r.sections[treeSection]), 2*maxNodes, "bytes of stacks")
 	recent := make([]recentCalls, len(r.frames)+1)
 	// pending holds the parent of each node that is known to follow.
-	for pending := []uint32{0}; len(pending) > 0 && r.err == nil; {
-		parent, n := pending[len(pending)-1], uint32(len(r.nodes))
+	pending := []uint32{0}
+	for len(pending) > 0 && r.err == nil {
+		parent := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
+		n := uint32(len(r.nodes))
 		number := r.number(treeSection)
 		if n == 0 {
 			r.require(number&hasSibling == 0, "it has two roots")
-			r.nodes, r.depths = append(r.nodes, node{}), append(r.depths, 0)
+			r.nodes = append(r.nodes, node{})
+			r.depths = append(r.depths, 0)
 		} else {
 			r.addNode(parent, r.readCall(&recent[callerOf(r.nodes, parent)], number>>flagBits))
 		}
@@ -207,12 +235,14 @@ func (r *reader) readTree() {
 		if number&hasChild != 0 {
 			pending = append(pending, n)
 		}
-		for more := number&hasSamples != 0; more && r.err == nil; {
+		more := number&hasSamples != 0
+		for more && r.err == nil {
 			more = r.readSample(n)
 		}
 	}
 }
 
+// readCall takes the call at a place among the recent ones, from 1, or reads a new one if the place is 0.
 func (r *reader) readCall(recent *recentCalls, place uint64) call {
 	if !r.within(place, len(*recent)+1) {
 		return 0
@@ -220,39 +250,47 @@ func (r *reader) readCall(recent *recentCalls, place uint64) call {
 	var c call
 	if place > 0 {
 		c = (*recent)[place-1]
-	} else if number := r.number(callSection); r.within(number>>1, len(r.frames)) {
-		c = call(number)
+	} else {
+		frame, inlined := splitFlag(r.number(callSection))
+		if r.within(frame, len(r.frames)) {
+			c = newCall(uint32(frame), inlined)
+		}
 	}
 	recent.promote(c, int(place)-1)
 	return c
 }
 
 func (r *reader) addNode(parent uint32, c call) {
-	if r.limit(len(r.nodes)+1, maxNodes, "stacks"); r.err != nil {
+	r.limit(len(r.nodes)+1, maxNodes, "stacks")
+	if r.err != nil {
 		return
 	}
 	depth := r.depths[parent] + 1
 	if c.inlined() {
 		depth--
-		r.require(parent != 0 && r.frames[c.frame()].kind == namedFrame && r.frames[r.nodes[parent].call.frame()].kind == namedFrame,
-			"a frame is inlined where none can be")
+		betweenFunctions := parent != 0 && r.callsFunction(c) && r.callsFunction(r.nodes[parent].call)
+		r.require(betweenFunctions, "a frame is inlined where none can be")
 	}
-	r.nodes, r.depths = append(r.nodes, node{parent: parent, call: c}), append(r.depths, depth)
+	r.nodes = append(r.nodes, node{parent: parent, call: c})
+	r.depths = append(r.depths, depth)
 }
 
+func (r *reader) callsFunction(c call) bool { return r.frames[c.frame()].kind == namedFrame }
+
+// readSample reads one sample of node n, and tells whether that has another.
 func (r *reader) readSample(n uint32) (more bool) {
-	number := r.number(sampleSection)
-	if !r.within(number>>1, len(r.classes)) {
+	class, more := splitFlag(r.number(sampleSection))
+	if !r.within(class, len(r.classes)) {
 		return false
 	}
-	c := &r.classes[number>>1]
-	r.samples = append(r.samples, struct{ node, class uint32 }{n, uint32(number >> 1)})
+	c := &r.classes[class]
+	r.samples = append(r.samples, storedSample{node: n, class: uint32(class)})
 	r.doubts += len(c.findings)
 	r.values += len(r.header.Profiles[c.profile].Columns)
 	r.limit(len(r.samples), maxNodes, "samples")
 	r.limit(r.doubts, maxNodes, "samples in findings")
 	r.limit(r.values, maxValues, "values")
-	return number&1 != 0
+	return more
 }
 
 // measureStacks counts the frames of all stacks, inlined ones included, since a view expands them.

@@ -2,10 +2,12 @@ package link
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"trueflame/core/query"
+	"trueflame/core/query/pace"
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
@@ -31,7 +33,7 @@ type tree struct {
 	continuesBox []bool
 }
 
-// otherCall calls the frame that every tree starts with.
+// otherCall calls [other], which is frame 0 of every tree.
 const otherCall call = 0
 
 type treeBuilder struct {
@@ -44,18 +46,21 @@ type treeBuilder struct {
 // children finds a node's child by a key. Most nodes have one, so the first is
 // kept out of the map, whose cache misses would otherwise take most of the time.
 type children struct {
-	first  []struct{ key, child uint32 }
+	// first is by parent. In others, a key has the parent in its upper half.
+	first  []keyedChild
 	others map[uint64]uint32
 }
 
-// find returns a parent's child, after making that fresh if there is none. No child is 0.
+type keyedChild struct{ key, child uint32 }
+
+// find returns a parent's child for a key. If there is none, fresh becomes that child; it must not be 0.
 func (c *children) find(parent, key, fresh uint32) uint32 {
 	for int(parent) >= len(c.first) {
-		c.first = append(c.first, struct{ key, child uint32 }{})
+		c.first = append(c.first, keyedChild{})
 	}
 	first := &c.first[parent]
 	if first.child == 0 {
-		first.key, first.child = key, fresh
+		*first = keyedChild{key, fresh}
 	}
 	if first.key == key {
 		return first.child
@@ -74,7 +79,7 @@ func (c *children) find(parent, key, fresh uint32) uint32 {
 func buildTree(job *platform.Job, sources []query.Source, contents Contents) (*tree, error) {
 	b := &treeBuilder{contents: contents, frameIDs: map[frame]uint32{}}
 	b.nodes = []node{{}}
-	b.callOf(frame{kind: otherFrame}, false)
+	b.callOf(frame{kind: otherFrame}, false) // the first frame, so that its call is otherCall
 	for _, source := range sources {
 		if err := b.addStacks(job, source.Profile); err != nil {
 			return nil, err
@@ -85,26 +90,26 @@ func buildTree(job *platform.Job, sources []query.Source, contents Contents) (*t
 }
 
 func (b *treeBuilder) addStacks(job *platform.Job, p *table.Profile) error {
-	calls := make([][]call, p.Locations.Len())
+	// callsAt is by location, and filled as the locations are met.
+	callsAt := make([][]call, p.Locations.Len())
 	nodeOf := make([]uint32, p.Samples.Len())
-	for s := range nodeOf {
-		if s%2048 == 0 {
-			if err := job.Step("Packing stacks", int64(s), int64(len(nodeOf))); err != nil {
-				return err
+	b.profiles = append(b.profiles, p)
+	b.nodeOf = append(b.nodeOf, nodeOf)
+	return pace.Batches(job, "Packing stacks", len(nodeOf), func(from, to int) {
+		for s := from; s < to; s++ {
+			stack := p.Samples.Stack(table.SampleID(s))
+			for i := len(stack) - 1; i >= 0; i-- {
+				location := stack[i]
+				if callsAt[location] == nil {
+					callsAt[location] = b.callsOf(p, location)
+				}
+				nodeOf[s] = b.descend(nodeOf[s], callsAt[location])
 			}
 		}
-		stack := p.Samples.Stack(table.SampleID(s))
-		for i := len(stack) - 1; i >= 0; i-- {
-			if calls[stack[i]] == nil {
-				calls[stack[i]] = b.callsOf(p, stack[i])
-			}
-			nodeOf[s] = b.descend(nodeOf[s], calls[stack[i]])
-		}
-	}
-	b.profiles, b.nodeOf = append(b.profiles, p), append(b.nodeOf, nodeOf)
-	return nil
+	})
 }
 
+// descend follows calls down from a node, adding the nodes that are missing.
 func (b *treeBuilder) descend(at uint32, calls []call) uint32 {
 	for _, c := range calls {
 		fresh := uint32(len(b.nodes))
@@ -121,7 +126,8 @@ func (b *treeBuilder) descend(at uint32, calls []call) uint32 {
 func (b *treeBuilder) callsOf(p *table.Profile, l table.LocationID) []call {
 	var module string
 	if m := p.Locations.Mapping[l]; m != table.NoMapping {
-		if module = p.Mappings[m].Module(); b.contents.Paths {
+		module = p.Mappings[m].Module()
+		if b.contents.Paths {
 			module = p.Mappings[m].Path
 		}
 	}
@@ -157,42 +163,46 @@ func (b *treeBuilder) callOf(f frame, inlined bool) call {
 	id, known := b.frameIDs[f]
 	if !known {
 		id = uint32(len(b.frames))
-		b.frameIDs[f], b.frames = id, append(b.frames, f)
+		b.frameIDs[f] = id
+		b.frames = append(b.frames, f)
 	}
-	if inlined {
-		return call(id<<1 | 1)
-	}
-	return call(id << 1)
+	return newCall(id, inlined)
 }
 
 // classify gives every sample its class. The findings refer to the tree's profiles by index.
 func (t *tree) classify(findings []report.Finding, withLabels bool) {
 	t.classes, t.classOf = nil, nil
-	for i, p := range t.profiles {
+	for i := range t.profiles {
 		classOf := t.classesByLabel(i, withLabels)
 		for f := range findings {
-			if findings[f].Profile != i {
-				continue
-			}
-			split := map[uint32]uint32{}
-			for _, s := range findings[f].Samples {
-				if int(s) >= p.Samples.Len() {
-					continue
-				}
-				id, known := split[classOf[s]]
-				if !known {
-					c := t.classes[classOf[s]]
-					c.findings = append(c.findings[:len(c.findings):len(c.findings)], f)
-					id = t.addClass(c)
-					split[classOf[s]] = id
-				}
-				classOf[s] = id
+			if findings[f].Profile == i {
+				t.splitClasses(classOf, f, findings[f].Samples)
 			}
 		}
 		t.classOf = append(t.classOf, classOf)
 	}
 }
 
+// splitClasses moves each sample of a finding to a class like its present one, but with that finding too.
+func (t *tree) splitClasses(classOf []uint32, finding int, samples []table.SampleID) {
+	withFinding := map[uint32]uint32{}
+	for _, s := range samples {
+		if int(s) >= len(classOf) {
+			continue
+		}
+		old := classOf[s]
+		id, known := withFinding[old]
+		if !known {
+			c := t.classes[old]
+			c.findings = append(slices.Clone(c.findings), finding)
+			id = t.addClass(c)
+			withFinding[old] = id
+		}
+		classOf[s] = id
+	}
+}
+
+// classesByLabel adds a class for each different set of labels in a profile, and returns the class of each sample.
 func (t *tree) classesByLabel(profile int, withLabels bool) []uint32 {
 	p := t.profiles[profile]
 	bySet := make([]uint32, max(1, len(p.LabelSets.End)))
@@ -212,9 +222,11 @@ func (t *tree) classesByLabel(profile int, withLabels bool) []uint32 {
 	}
 	classOf := make([]uint32, p.Samples.Len())
 	for s := range classOf {
-		if classOf[s] = bySet[0]; p.Samples.Labels != nil {
-			classOf[s] = bySet[p.Samples.Labels[s]]
+		var set table.LabelSetID
+		if p.Samples.Labels != nil {
+			set = p.Samples.Labels[s]
 		}
+		classOf[s] = bySet[set]
 	}
 	return classOf
 }

@@ -27,15 +27,13 @@ type writer struct {
 // write returns the payload that holds the first nodes of the tree.
 func (t *tree) write(h header, keep int) (string, error) {
 	w := &writer{tree: t, sections: make([][]byte, firstValueSection)}
-	if w.nodes, w.samples = t.fold(keep); len(w.nodes) > maxNodes {
+	w.nodes, w.samples = t.fold(keep)
+	if len(w.nodes) > maxNodes {
 		return "", tooLarge("stacks", maxNodes)
 	}
-	w.frameAt, w.classAt = make([]uint32, len(t.frames)), make([]uint32, len(t.classes))
-	frames := used(w.frameAt, w.nodes[1:], func(n node) uint32 { return n.call.frame() }, func(a, b uint32) int {
-		f, g := &t.frames[a], &t.frames[b]
-		return cmp.Or(cmp.Compare(f.name, g.name), cmp.Compare(f.module, g.module), cmp.Compare(f.file, g.file),
-			cmp.Compare(f.position, g.position), cmp.Compare(f.kind, g.kind))
-	})
+	w.frameAt = make([]uint32, len(t.frames))
+	w.classAt = make([]uint32, len(t.classes))
+	frames := used(w.frameAt, w.nodes[1:], func(n node) uint32 { return n.call.frame() }, t.compareFrames)
 	classes := used(w.classAt, w.samples, func(s sample) uint32 { return s.class }, cmp.Compare)
 	w.writeStrings(frames, classes)
 	w.writeFrames(frames)
@@ -49,10 +47,18 @@ func (t *tree) write(h header, keep int) (string, error) {
 		h.Report.Findings = w.withSuspectsAmong(frames, h.Report.Findings)
 	}
 	var err error
-	if w.sections[headerSection], err = json.Marshal(h); err != nil {
+	w.sections[headerSection], err = json.Marshal(h)
+	if err != nil {
 		return "", err
 	}
 	return seal(w.sections)
+}
+
+// compareFrames puts like frames together, so that the differences between them are small numbers.
+func (t *tree) compareFrames(first, second uint32) int {
+	a, b := &t.frames[first], &t.frames[second]
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.module, b.module), cmp.Compare(a.file, b.file),
+		cmp.Compare(a.position, b.position), cmp.Compare(a.kind, b.kind))
 }
 
 // withSuspectsAmong drops the suspects that were folded away. A finding can have hundreds.
@@ -60,14 +66,16 @@ func (w *writer) withSuspectsAmong(frames []uint32, findings []report.Finding) [
 	kept := map[string]bool{}
 	for _, id := range frames {
 		f := &w.frames[id]
-		if kept[f.name] = true; f.kind == unnamedFrame {
+		kept[f.name] = true
+		if f.kind == unnamedFrame {
 			kept[fmt.Sprintf("%#x", f.position)] = true
 		}
 	}
 	findings = slices.Clone(findings)
 	for i := range findings {
 		findings[i].Suspects = slices.DeleteFunc(slices.Clone(findings[i].Suspects), func(name string) bool {
-			return !kept[name] && !kept[name[strings.LastIndexByte(name, '+')+1:]]
+			offset := name[strings.LastIndexByte(name, '+')+1:] // an unnamed suspect is "module+0x1234"
+			return !kept[name] && !kept[offset]
 		})
 	}
 	return findings
@@ -77,8 +85,10 @@ func (w *writer) withSuspectsAmong(frames []uint32, findings []report.Finding) [
 func used[T any](placeOf []uint32, items []T, idOf func(T) uint32, compare func(a, b uint32) int) []uint32 {
 	var ids []uint32
 	for _, item := range items {
-		if id := idOf(item); placeOf[id] == 0 {
-			placeOf[id], ids = 1, append(ids, id)
+		id := idOf(item)
+		if placeOf[id] == 0 {
+			placeOf[id] = 1 // only marks it as seen; the places are set below
+			ids = append(ids, id)
 		}
 	}
 	slices.SortFunc(ids, compare)
@@ -98,7 +108,9 @@ func (w *writer) signed(section int, value int64) {
 	w.sections[section] = binary.AppendVarint(w.sections[section], value)
 }
 
+// writeStrings sorts the strings, so that each can leave out the start that it shares with the one before.
 func (w *writer) writeStrings(frames, classes []uint32) {
+	// The map first only gathers the strings. Their indices follow once they are sorted.
 	w.stringAt = map[string]uint64{}
 	for _, id := range frames {
 		f := &w.frames[id]
@@ -116,8 +128,10 @@ func (w *writer) writeStrings(frames, classes []uint32) {
 			shared++
 		}
 		w.number(prefixSection, uint64(shared))
-		w.sections[suffixSection] = append(append(w.sections[suffixSection], escaper.Replace(text[shared:])...), 0)
-		w.stringAt[text], previous = uint64(i), text
+		suffix := escaper.Replace(text[shared:]) + "\x00"
+		w.sections[suffixSection] = append(w.sections[suffixSection], suffix...)
+		w.stringAt[text] = uint64(i)
+		previous = text
 	}
 }
 
@@ -143,35 +157,29 @@ func (w *writer) writeClasses(classes []uint32) {
 		}
 		w.number(classSection, uint64(len(c.labels)))
 		for _, l := range c.labels {
+			w.number(classSection, withFlag(w.stringAt[l.Key], l.Numeric))
 			if l.Numeric {
-				w.number(classSection, w.stringAt[l.Key]<<1|1, w.stringAt[l.Unit])
+				w.number(classSection, w.stringAt[l.Unit])
 				w.signed(classSection, l.Number)
 			} else {
-				w.number(classSection, w.stringAt[l.Key]<<1, w.stringAt[l.Text])
+				w.number(classSection, w.stringAt[l.Text])
 			}
 		}
 	}
 }
 
-// columnsOf finds the largest factor of each column. CPU time is a count times the period, and then costs nothing.
+// columnsOf describes a profile's columns. CPU time is a count times the period,
+// so divided by its scale it repeats the count, and then costs nothing.
 func (w *writer) columnsOf(profile int) []column {
 	var columns []column
 	for c, t := range w.profiles[profile].SampleTypes {
-		var factor uint64
-		for _, s := range w.samples {
-			if w.classes[s.class].profile == profile {
-				for rest := uint64(max(s.values[c], -s.values[c])); rest != 0; {
-					factor, rest = rest, factor%rest
-				}
-			}
+		next := column{ValueType: t, Scale: w.scaleOf(profile, c)}
+		if c > 0 {
+			previousScale := columns[c-1].Scale
+			next.Repeats = !slices.ContainsFunc(w.samples, func(s sample) bool {
+				return w.classes[s.class].profile == profile && s.values[c]/next.Scale != s.values[c-1]/previousScale
+			})
 		}
-		next := column{ValueType: t, Scale: int64(factor)}
-		if factor == 0 || factor > math.MaxInt64 {
-			next.Scale = 1
-		}
-		next.Repeats = c > 0 && !slices.ContainsFunc(w.samples, func(s sample) bool {
-			return w.classes[s.class].profile == profile && s.values[c]/next.Scale != s.values[c-1]/columns[c-1].Scale
-		})
 		columns = append(columns, next)
 	}
 	for len(w.sections) < firstValueSection+len(columns) {
@@ -180,31 +188,64 @@ func (w *writer) columnsOf(profile int) []column {
 	return columns
 }
 
+// scaleOf returns the largest number that divides all values in one column of a profile.
+func (w *writer) scaleOf(profile, column int) int64 {
+	var divisor uint64
+	for _, s := range w.samples {
+		if w.classes[s.class].profile == profile {
+			value := s.values[column]
+			divisor = greatestCommonDivisor(divisor, uint64(max(value, -value)))
+		}
+	}
+	if divisor == 0 || divisor > math.MaxInt64 {
+		return 1
+	}
+	return int64(divisor)
+}
+
+func greatestCommonDivisor(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// writeTree writes the nodes depth first, each with its samples.
 func (w *writer) writeTree(profiles []profileHeader) {
-	// Each list is linked from its node; 0 ends it, so samples count from 1.
-	firstChild, nextSibling := make([]uint32, len(w.nodes)), make([]uint32, len(w.nodes))
+	// Each node has a linked list of its children and one of its samples. 0 ends a list, so samples count from 1.
+	firstChild := make([]uint32, len(w.nodes))
+	nextSibling := make([]uint32, len(w.nodes))
 	for n := len(w.nodes) - 1; n > 0; n-- {
 		parent := w.nodes[n].parent
-		nextSibling[n], firstChild[parent] = firstChild[parent], uint32(n)
+		nextSibling[n] = firstChild[parent]
+		firstChild[parent] = uint32(n)
 	}
-	firstSample, nextSample := make([]uint32, len(w.nodes)), make([]uint32, len(w.samples)+1)
+	firstSample := make([]uint32, len(w.nodes))
+	nextSample := make([]uint32, len(w.samples)+1)
 	for s := len(w.samples); s > 0; s-- {
 		n := w.samples[s-1].node
-		nextSample[s], firstSample[n] = firstSample[n], uint32(s)
+		nextSample[s] = firstSample[n]
+		firstSample[n] = uint32(s)
 	}
+
 	recent := make([]recentCalls, len(w.frames)+1)
-	for pending := []uint32{0}; len(pending) > 0; {
+	pending := []uint32{0}
+	for len(pending) > 0 {
 		n := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		var number uint64
 		if n > 0 {
-			number = w.writeCall(&recent[callerOf(w.nodes, w.nodes[n].parent)], w.nodes[n].call) << flagBits
+			caller := callerOf(w.nodes, w.nodes[n].parent)
+			number = w.writeCall(&recent[caller], w.nodes[n].call) << flagBits
 		}
+		// The child goes on top of the sibling, so its whole subtree is written first.
 		if nextSibling[n] != 0 {
-			number, pending = number|hasSibling, append(pending, nextSibling[n])
+			number |= hasSibling
+			pending = append(pending, nextSibling[n])
 		}
 		if firstChild[n] != 0 {
-			number, pending = number|hasChild, append(pending, firstChild[n])
+			number |= hasChild
+			pending = append(pending, firstChild[n])
 		}
 		for s := firstSample[n]; s != 0; s = nextSample[s] {
 			number |= hasSamples
@@ -225,18 +266,15 @@ func callerOf(nodes []node, n uint32) uint32 {
 // writeCall returns a call's place among the recent ones, from 1, or else writes it out and returns 0.
 func (w *writer) writeCall(recent *recentCalls, c call) uint64 {
 	at := slices.Index(*recent, c)
-	if recent.promote(c, at); at < 0 {
-		w.number(callSection, uint64(w.frameAt[c.frame()])<<1|uint64(c&1))
+	recent.promote(c, at)
+	if at < 0 {
+		w.number(callSection, uint64(newCall(w.frameAt[c.frame()], c.inlined())))
 	}
 	return uint64(at + 1)
 }
 
 func (w *writer) writeSample(s *sample, more bool, profiles []profileHeader) {
-	number := uint64(w.classAt[s.class]) << 1
-	if more {
-		number |= 1
-	}
-	w.number(sampleSection, number)
+	w.number(sampleSection, withFlag(uint64(w.classAt[s.class]), more))
 	for c, column := range profiles[w.classes[s.class].profile].Columns {
 		if !column.Repeats {
 			w.signed(firstValueSection+c, s.values[c]/column.Scale)
