@@ -156,6 +156,7 @@ func TestAnswersHoldAfterACancellationAtAnyStep(t *testing.T) {
 	}{
 		"the same view again":       {ignoring, views.View{}, []views.View{{}}},
 		"a view that inherits":      {views.View{}, ignoring, []views.View{{}, ignoring}},
+		"an heir to a fresh tree":   {rewriting, views.View{}, []views.View{ignoring}},
 		"other sources and a group": {views.View{}, rewriting, []views.View{rewriting}},
 	} {
 		for name, ask := range questions {
@@ -178,7 +179,7 @@ func TestAnswersHoldAfterACancellationAtAnyStep(t *testing.T) {
 					}
 					for i, view := range c.later {
 						if Must(a.ask(Job, view, ask)) != want[i] {
-							t.Fatalf("after a cancellation at step %d, the answer for %+v is wrong", step, view)
+							t.Fatalf("after a cancellation at step %d, the answer for later view %d is wrong", step, i)
 						}
 					}
 				}
