@@ -187,11 +187,13 @@ func (f *File) SameSections(other *File) bool {
 	return compared > 0
 }
 
-// SameCodeSegments tells whether two files give their code the same addresses.
-// It is weaker than SameSections, but needs no section headers.
-func (f *File) SameCodeSegments(other *File) bool {
-	code := func(file *File) []Segment {
-		return slices.DeleteFunc(slices.Clone(file.Segments), func(s Segment) bool { return !s.Executable })
+// TextEnd returns the address at which the last executable segment ends.
+func (f *File) TextEnd() uint64 {
+	var end uint64
+	for _, s := range f.Segments {
+		if s.Executable {
+			end = max(end, s.Addr+s.MemSize)
+		}
 	}
-	return slices.EqualFunc(code(f), code(other), func(a, b Segment) bool { return a.Addr+a.MemSize == b.Addr+b.MemSize })
+	return end
 }

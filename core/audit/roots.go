@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
@@ -165,7 +164,8 @@ func (r *rootChecker) judge() ([]report.Finding, error) {
 			}
 		}
 	})
-	return slices.Concat(truncated.findings(r.auditor, r.describeTruncation), limited.findings(r.auditor, r.describeDepthLimit)), err
+	findings := truncated.findings(r.auditor, r.describeTruncation)
+	return append(findings, limited.findings(r.auditor, r.describeDepthLimit)...), err
 }
 
 // cannotStartStack tells whether a root is known to be called, or is assembly. Of an unnamed one nothing is known.

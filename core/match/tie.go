@@ -19,8 +19,8 @@ func tie(job *platform.Job, binary, other *program.Binary) (report.Evidence, err
 		return evidence(checkLayout, report.Fails, "Its sections have other addresses or sizes than those of %s.", binary.Name), nil
 	case bothHaveIDs && !constantID(binary):
 		return evidence(checkBuildID, report.Holds, "It has the build ID of %s, %s.", binary.Name, binary.BuildID), nil
-	case !bothHaveSections && !binary.SameCodeSegments(other.File):
-		return evidence(checkLayout, report.Fails, "Its code has another address or size than that of %s.", binary.Name), nil
+	case !bothHaveSections && binary.TextEnd() != other.TextEnd():
+		return evidence(checkLayout, report.Fails, "Its code ends at %#x, but that of %s at %#x.", other.TextEnd(), binary.Name, binary.TextEnd()), nil
 	case binary.DebugLink != "" && !other.Truncated:
 		sum, err := other.Checksum(job)
 		if err != nil {

@@ -4,7 +4,6 @@ package arch
 
 import (
 	"debug/elf"
-	"path"
 	"strings"
 
 	"trueflame/elf/code"
@@ -16,7 +15,7 @@ type Arch struct {
 	Name     string
 	Machine  elf.Machine
 	WordSize int
-	// Unames are what `uname -m` prints, as patterns for path.Match.
+	// Unames are what `uname -m` prints. One that ends in * stands for all that start like it.
 	Unames []string
 
 	// Modes are its instruction sets, the usual one first.
@@ -136,7 +135,8 @@ func OfMachine(machine elf.Machine) *Arch {
 func OfUname(machine string) *Arch {
 	for _, a := range All {
 		for _, pattern := range a.Unames {
-			if matches, _ := path.Match(pattern, machine); matches { // the patterns are well formed
+			prefix, isPrefix := strings.CutSuffix(pattern, "*")
+			if machine == pattern || isPrefix && strings.HasPrefix(machine, prefix) {
 				return a
 			}
 		}

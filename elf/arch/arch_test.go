@@ -29,3 +29,11 @@ func TestGoAssemblyShowsItsArchitecture(t *testing.T) {
 		}
 	}
 }
+
+func TestUnames(t *testing.T) {
+	for machine, want := range map[string]*Arch{"x86_64": amd64, "armv7l": arm, "arm64": arm64, "aarch64": arm64, "aarch64_be": nil, "": nil} {
+		if got := OfUname(machine); got != want {
+			t.Errorf("%q is %v, want %v", machine, got, want)
+		}
+	}
+}
