@@ -56,7 +56,7 @@ func must[T any](value T, err error) T {
 func (s *session) add(files ...platform.File) {
 	s.Helper()
 	for _, file := range files {
-		if added := must(s.Add(platform.Background(), []core.Input{{File: file}})); len(added.Refused) > 0 {
+		if added := must(s.Add(platform.Background(), []core.Input{{File: file}}, s.Profiles())); len(added.Refused) > 0 {
 			s.Fatal(added.Refused)
 		}
 	}
@@ -81,15 +81,20 @@ func mappingOf(p *table.Profile, module string) (table.MappingID, *table.Mapping
 	return table.MappingID(id), &p.Mappings[id]
 }
 
-func (s *session) named() *table.Profile { return must(s.Named(platform.Background(), 0)) }
-
-func (s *session) report() *report.Report {
+func (s *session) assess() *core.Assessment {
 	s.Helper()
 	if err := s.Audit(platform.Background()); err != nil {
 		s.Fatal(err)
 	}
-	return must(s.Report(platform.Background()))
+	return must(s.Assess(platform.Background()))
 }
+
+// idOf takes an index of the report's files.
+func (s *session) idOf(file int) core.FileID { return s.assess().Inventory().Files[file].ID }
+
+func (s *session) named() *table.Profile { return must(s.Named(platform.Background(), 0)) }
+
+func (s *session) report() *report.Report { return s.assess().Report() }
 
 // stacks draws the first profile's stacks, root first, with "?" for a frame that has no name.
 func (s *session) stacks() string {

@@ -59,7 +59,7 @@ func (w *Workspace) Disassemble(job *platform.Job, id ProfileID, function string
 	if _, err := w.Named(job, id); err != nil {
 		return nil, err
 	}
-	named := w.profiles[id].named
+	named := w.pipelines[id].named
 	if named == nil {
 		return nil, errors.New("a link holds no machine code. Open the profile itself with its binary")
 	}
@@ -79,18 +79,19 @@ func (w *Workspace) Disassemble(job *platform.Job, id ProfileID, function string
 	return listings, nil
 }
 
-func hostsOf(job *platform.Job, p *namedProfile, function string) ([]*host, error) {
+func hostsOf(job *platform.Job, named *namedProfile, function string) ([]*host, error) {
+	p := named.readable
 	var hosts []*host
-	hostAt, why := make([]*host, p.Locations.Len()), fmt.Errorf("the profile has no addresses for %s", function)
+	hostAt := make([]*host, p.Locations.Len())
+	whyNone := fmt.Errorf("the profile has no addresses for %s", function)
 	for i := range hostAt {
 		id := table.LocationID(i)
-		isAskedFor := func(f table.Frame) bool { return p.Symbols.Functions[f.Function].Name == function }
-		if chain := p.Symbols.Chain(id); p.Locations.Address[id] == 0 || !slices.ContainsFunc(chain, isAskedFor) && (len(chain) > 0 || p.Placeholder(id) != function) {
+		if p.Locations.Address[id] == 0 || !showsFunction(p, id, function) {
 			continue
 		}
-		h, err := hostOf(p, id)
+		h, err := hostOf(p, named.matched.Bindings, id)
 		if err != nil {
-			why = err
+			whyNone = err
 			continue
 		}
 		known := slices.IndexFunc(hosts, func(other *host) bool { return other.binding == h.binding && other.Start == h.Start })
@@ -100,10 +101,10 @@ func hostsOf(job *platform.Job, p *namedProfile, function string) ([]*host, erro
 		hostAt[id] = hosts[known]
 	}
 	if len(hosts) == 0 {
-		return nil, why
+		return nil, whyNone
 	}
 	weights := p.Weights()
-	err := calls.EachStack(job, "Disassembling", p.Profile, func(sample table.SampleID, stack []table.LocationID) {
+	err := calls.EachStack(job, "Disassembling", p, func(sample table.SampleID, stack []table.LocationID) {
 		if i := slices.IndexFunc(stack, func(id table.LocationID) bool { return hostAt[id] != nil }); i >= 0 {
 			hostAt[stack[i]].share += weights.Share(sample)
 		}
@@ -112,8 +113,17 @@ func hostsOf(job *platform.Job, p *namedProfile, function string) ([]*host, erro
 	return hosts, err
 }
 
-func hostOf(p *namedProfile, id table.LocationID) (*host, error) {
-	b := p.matched.Bindings.Of(p.Profile, id)
+// showsFunction tells whether one of a location's frames has a name, which may be a placeholder.
+func showsFunction(p *table.Profile, id table.LocationID, name string) bool {
+	chain := p.Symbols.Chain(id)
+	if len(chain) == 0 {
+		return p.Placeholder(id) == name
+	}
+	return slices.ContainsFunc(chain, func(f table.Frame) bool { return p.Symbols.Functions[f.Function].Name == name })
+}
+
+func hostOf(p *table.Profile, bindings calls.Bindings, id table.LocationID) (*host, error) {
+	b := bindings.Of(p, id)
 	switch {
 	case b == nil:
 		module := "the program"
@@ -161,8 +171,10 @@ func (h *host) listing(job *platform.Job) (Listing, error) {
 	}
 	for _, id := range h.binding.Locations {
 		addr := h.binding.Lookup(id)
-		if i := sort.Search(len(addresses), func(i int) bool { return addresses[i] > addr }) - 1; i >= 0 && h.Contains(addr) {
-			l.Instructions[i].Locations = append(l.Instructions[i].Locations, id)
+		next := sort.Search(len(addresses), func(i int) bool { return addresses[i] > addr })
+		if next > 0 && h.Contains(addr) {
+			row := &l.Instructions[next-1]
+			row.Locations = append(row.Locations, id)
 		}
 	}
 	return l, nil

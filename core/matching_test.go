@@ -169,7 +169,7 @@ func TestThinEvidenceDoesNotAcceptAStranger(t *testing.T) {
 func TestOverride(t *testing.T) {
 	s := open(t, fixtures(t, "amd64", "cpu.prof", "edited")...)
 	for _, on := range []bool{true, false} {
-		if err := s.Override(1, on); err != nil {
+		if err := s.Override(s.Profiles(), s.idOf(1), on); err != nil {
 			t.Fatal(err)
 		}
 		r := s.report()
@@ -181,7 +181,7 @@ func TestOverride(t *testing.T) {
 			t.Error("a mismatched file was disassembled")
 		}
 	}
-	if s.Override(0, true) == nil {
+	if s.Override(s.Profiles(), s.idOf(0), true) == nil {
 		t.Error("a profile was overridden")
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"trueflame/core/audit"
 	"trueflame/core/match"
+	"trueflame/core/remote"
 	"trueflame/core/report"
 	"trueflame/core/symbolize"
 	"trueflame/core/table"
@@ -12,157 +13,160 @@ import (
 	"trueflame/internal/platform"
 )
 
-// openProfile is a profile on its way through the stages. Each runs when first needed.
-type openProfile struct {
-	from *input
-	name string
-	raw  *table.Profile
-	// restored is set for a profile that was named and judged elsewhere.
-	restored *restored
+// pipeline takes one profile through the stages, each when it is first needed.
+// It remembers which files it last used, so nobody has to tell it of a change.
+type pipeline struct {
+	recording *recording
+	// raw is the recording with any names that a server gave.
+	raw *table.Profile
 
 	matcher *match.Matcher
-	// named is nil after a change that could change a name.
+	// tried holds every binary that the matcher has seen.
+	tried []*program.Binary
 	named *namedProfile
 }
 
-type namedProfile struct {
-	// Profile is the mangled one until drafted is set, and wholly readable once demangled is.
-	*table.Profile
-	mangled            *table.Profile
-	drafted, demangled bool
-
-	matched *match.Result
-	uses    []audit.Use
-	// findings are those about stacks, once audited is set.
-	findings []report.Finding
-	audited  bool
+func newPipeline(recorded *recording, names remote.Names) *pipeline {
+	p := &pipeline{recording: recorded, raw: recorded.Profile}
+	if len(names) > 0 {
+		p.raw = names.Apply(p.raw)
+	}
+	return p
 }
 
-func (w *Workspace) rematch() {
-	for _, p := range w.profiles {
-		if p != nil {
-			p.named = nil
+// candidates are the files on which a profile's names depend.
+type candidates struct {
+	binaries, overridden []*program.Binary
+}
+
+func (c candidates) equal(other candidates) bool {
+	return slices.Equal(c.binaries, other.binaries) && slices.Equal(c.overridden, other.overridden)
+}
+
+// namedProfile is what one set of candidates makes of a profile.
+type namedProfile struct {
+	candidates candidates
+	matched    *match.Result
+	uses       []audit.Use
+
+	// draft and readable are nil until they are asked for.
+	mangled, draft, readable *table.Profile
+
+	// findings are those about stacks. They and coverage are set once the audit has run.
+	findings []report.Finding
+	coverage *report.Coverage
+}
+
+func (w *Workspace) candidatesFor(id ProfileID, files []openFile) candidates {
+	var c candidates
+	for _, f := range files {
+		if f.binary == nil {
+			continue
+		}
+		c.binaries = append(c.binaries, f.binary)
+		if slices.Contains(w.state.Overrides, override{Profile: id, File: f.id}) {
+			c.overridden = append(c.overridden, f.binary)
 		}
 	}
+	return c
+}
+
+// name matches the candidates and names the frames, unless that has been done.
+func (p *pipeline) name(job *platform.Job, c candidates) (*namedProfile, error) {
+	if p.named != nil && p.named.candidates.equal(c) {
+		return p.named, nil
+	}
+	// A matcher tries only the files that are new to it, but it would keep a removed one in memory.
+	if p.matcher == nil || !containsAll(c.binaries, p.tried) {
+		p.matcher, p.named = match.New(p.raw), nil
+	}
+	p.tried = c.binaries
+	matched, err := p.matcher.Match(job, c.binaries, func(b *program.Binary) bool { return slices.Contains(c.overridden, b) })
+	if err != nil {
+		return nil, err
+	}
+	mangled, err := symbolize.Name(job, p.matcher.Profile, matched.Bindings)
+	if err != nil {
+		return nil, err
+	}
+	uses, err := audit.Uses(job, mangled, p.matcher.Modules)
+	if err != nil {
+		return nil, err
+	}
+	p.named = &namedProfile{candidates: c, matched: matched, uses: uses, mangled: mangled}
+	return p.named, nil
+}
+
+func containsAll(all, some []*program.Binary) bool {
+	present := make(map[*program.Binary]bool, len(all))
+	for _, b := range all {
+		present[b] = true
+	}
+	return !slices.ContainsFunc(some, func(b *program.Binary) bool { return !present[b] })
 }
 
 // Named returns a profile with the names that its accepted files give. It
 // returns the same pointer until something changes that could change a name.
 func (w *Workspace) Named(job *platform.Job, id ProfileID) (*table.Profile, error) {
-	draft, err := w.Draft(job, id)
-	if err != nil || w.profiles[id].restored != nil {
-		return draft, err
-	}
-	p := w.profiles[id].named
-	if !p.demangled {
-		readable, err := w.demangler.All(job, p.mangled)
-		if err != nil {
-			return nil, err
-		}
-		p.Profile, p.demangled = readable, true
-	}
-	return p.Profile, nil
+	return w.present(job, id, w.files(), w.readable)
 }
 
-// Draft is Named for the first flame graph. Until Named or Audit has been
-// called, functions too light to show a name there may still be mangled.
-func (w *Workspace) Draft(job *platform.Job, id ProfileID) (*table.Profile, error) {
-	p, err := w.profile(id)
+// presenter makes the names of a profile readable: all of them, or enough for a first look.
+type presenter func(*platform.Job, *namedProfile) (*table.Profile, error)
+
+func (w *Workspace) present(job *platform.Job, id ProfileID, files []openFile, with presenter) (*table.Profile, error) {
+	p, err := w.pipeline(id)
 	if err != nil {
 		return nil, err
 	}
-	if p.restored != nil {
+	if p.recording.linked != nil {
 		return p.raw, nil
 	}
-	if err := w.name(job, p); err != nil {
+	named, err := p.name(job, w.candidatesFor(id, files))
+	if err != nil {
 		return nil, err
 	}
-	if !p.named.drafted {
-		draft, complete, err := w.demangler.Draft(job, p.named.mangled)
+	return with(job, named)
+}
+
+func (w *Workspace) readable(job *platform.Job, named *namedProfile) (*table.Profile, error) {
+	if named.readable == nil {
+		readable, err := w.demangler.All(job, named.mangled)
 		if err != nil {
 			return nil, err
 		}
-		p.named.Profile, p.named.drafted, p.named.demangled = draft, true, complete
+		named.readable = readable
 	}
-	return p.named.Profile, nil
+	return named.readable, nil
 }
 
-func (w *Workspace) name(job *platform.Job, p *openProfile) error {
-	if p.named != nil {
-		return nil
+func (w *Workspace) draft(job *platform.Job, named *namedProfile) (*table.Profile, error) {
+	if named.readable != nil {
+		return named.readable, nil
 	}
-	if p.matcher == nil {
-		p.matcher = match.New(p.raw)
-	}
-	var binaries, overridden []*program.Binary
-	for _, in := range w.inputs {
-		if in.binary != nil {
-			binaries = append(binaries, in.binary)
+	if named.draft == nil {
+		draft, complete, err := w.demangler.Draft(job, named.mangled)
+		if err != nil {
+			return nil, err
 		}
-		if in.overridden {
-			overridden = append(overridden, in.binary)
+		named.draft = draft
+		if complete {
+			named.readable = draft
 		}
 	}
-	matched, err := p.matcher.Match(job, binaries, func(b *program.Binary) bool { return slices.Contains(overridden, b) })
-	if err != nil {
-		return err
-	}
-	named, err := symbolize.Name(job, p.matcher.Profile, matched.Bindings)
-	if err != nil {
-		return err
-	}
-	uses, err := audit.Uses(job, named, p.matcher.Modules)
-	if err != nil {
-		return err
-	}
-	p.named = &namedProfile{Profile: named, mangled: named, matched: matched, uses: uses}
-	return nil
+	return named.draft, nil
 }
 
-// Audit checks the stacks of every open profile or, if there is none, the
-// assembly of every Go binary. Its findings are in each later Report.
-func (w *Workspace) Audit(job *platform.Job) error {
-	ids := w.Profiles()
-	if len(ids) == 0 {
-		return w.auditBinaries(job)
+// Drafts is Named for the first flame graph, for each open profile. Until Named or
+// Audit has been called, functions too light to show a name there may still be mangled.
+func (w *Workspace) Drafts(job *platform.Job) (map[ProfileID]*table.Profile, error) {
+	drafts, files := map[ProfileID]*table.Profile{}, w.files()
+	for _, id := range w.Profiles() {
+		draft, err := w.present(job, id, files, w.draft)
+		if err != nil {
+			return nil, err
+		}
+		drafts[id] = draft
 	}
-	for _, id := range ids {
-		p := w.profiles[id]
-		if p.restored != nil {
-			continue
-		}
-		if _, err := w.Named(job, id); err != nil {
-			return err
-		}
-		if !p.named.audited {
-			findings, err := audit.Stacks(job, p.named.Profile, p.named.matched.Bindings)
-			if err != nil {
-				return err
-			}
-			p.named.findings, p.named.audited = findings, true
-		}
-	}
-	return nil
-}
-
-func (w *Workspace) auditBinaries(job *platform.Job) error {
-	for _, in := range w.inputs {
-		if in.binary != nil && !in.audited {
-			findings, err := audit.Binary(job, in.binary)
-			if err != nil {
-				return err
-			}
-			in.assembly, in.audited = findings, true
-		}
-	}
-	return nil
-}
-
-// Recorded returns an open profile as it was read, before any binary named it.
-func (w *Workspace) Recorded(id ProfileID) *table.Profile { return w.profiles[id].raw }
-
-// Replace puts p in the place of a recorded profile, as when a server has named its frames.
-func (w *Workspace) Replace(id ProfileID, p *table.Profile) {
-	open := w.profiles[id]
-	open.raw, open.matcher, open.named = p, nil, nil
+	return drafts, nil
 }

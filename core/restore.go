@@ -1,57 +1,120 @@
 package core
 
 import (
-	"slices"
+	"encoding/json"
+	"fmt"
+	"io"
 
-	"trueflame/core/report"
-	"trueflame/core/table"
+	"trueflame/internal/platform"
 )
 
-// restored is what was concluded elsewhere about one profile.
-type restored struct {
-	described report.Profile
-	mappings  []report.Mapping
-	findings  []report.Finding
-	// files are the inputs that the mappings' File indices refer to.
-	files []*input
+// Saved is a workspace as a front end keeps it.
+type Saved struct {
+	// Description is JSON that only Restore reads, or "" if nothing is open.
+	Description string `json:"description"`
+	// Keys are those of the inputs whose bytes must be kept with it.
+	Keys []string `json:"keys"`
 }
 
-// Restore opens profiles that were named and judged elsewhere, such as a link's.
-// r.Profiles[i] describes profiles[i], and r's findings keep their Samples.
-func (w *Workspace) Restore(r *report.Report, profiles []*table.Profile) []ProfileID {
-	files := make([]*input, len(r.Files))
-	for i, file := range r.Files {
-		files[i] = &input{described: file}
+// Save returns what Restore needs to make this workspace again.
+func (w *Workspace) Save() (Saved, error) {
+	if len(w.state.Drops) == 0 {
+		return Saved{Keys: []string{}}, nil
 	}
-	var ids []ProfileID
-	for i, p := range profiles {
-		described := r.Profiles[i]
-		if described.File < 0 || described.File >= len(r.Files) {
-			described.File = len(files)
-			files = append(files, &input{described: report.File{Name: described.Name, Kind: report.KindProfile}})
+	d := w.state
+	d.Version = descriptionVersion
+	text, err := json.Marshal(d)
+	saved := Saved{Description: string(text), Keys: []string{}}
+	d.eachInput(func(_ *drop, entry *inputEntry) {
+		if entry.Link == nil && entry.Refusal == nil {
+			saved.Keys = append(saved.Keys, entry.Key)
 		}
-		ids = append(ids, ProfileID(len(w.profiles)))
-		w.profiles = append(w.profiles, &openProfile{from: files[described.File], name: described.Name, raw: p, restored: &restored{
-			described: described, files: files[:len(r.Files)],
-			mappings: slices.DeleteFunc(slices.Clone(r.Mappings), func(m report.Mapping) bool { return m.Profile != described.ID }),
-			findings: slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Profile != described.ID }),
-		}})
-	}
-	w.addInputs(files)
-	return ids
+	})
+	return saved, err
 }
 
-func (b *reportBuilder) addRestored(id ProfileID, p *openProfile) {
-	described := p.restored.described
-	described.ID, described.File = int(id), b.index[p.from]
-	b.Profiles = append(b.Profiles, described)
-	for _, m := range p.restored.mappings {
-		file := m.File
-		m.Profile, m.File = int(id), nil
-		if file != nil && *file >= 0 && *file < len(p.restored.files) {
-			m.File = new(b.index[p.restored.files[*file]])
-		}
-		b.Mappings = append(b.Mappings, m)
+// goneReason is the refusal of an input whose bytes cannot be had again.
+const goneReason = "it could not be brought back: it has changed or moved on the disk, or the browser had no room for it. Add it again"
+
+// Restore makes the workspace that Save described, from the bytes of its inputs. An input that
+// cannot be read again stays as a refused file, and lost has an error for it. All else comes back.
+func Restore(job *platform.Job, saved string, inputs []Input) (w *Workspace, lost []error, err error) {
+	w = &Workspace{}
+	if saved == "" {
+		return w, nil, nil
 	}
-	b.addFindings(id, p.restored.findings)
+	if err := json.Unmarshal([]byte(saved), &w.state); err != nil {
+		return nil, nil, fmt.Errorf("the record of what was open is damaged: %w", err)
+	}
+	if w.state.Version != descriptionVersion {
+		return nil, nil, fmt.Errorf("the record of what was open has version %d, and this trueflame reads version %d", w.state.Version, descriptionVersion)
+	}
+	kept := map[string]io.ReaderAt{}
+	for _, input := range inputs {
+		kept[input.Key] = input.ReaderAt
+	}
+	w.state.eachInput(func(_ *drop, entry *inputEntry) {
+		if err != nil {
+			return
+		}
+		wasRefused := entry.Refusal != nil
+		var files []*file
+		files, err = readAgain(job, entry, kept[entry.Key])
+		w.setContent(entry.Key, files)
+		if entry.Refusal != nil && !wasRefused {
+			lost = append(lost, files[0].refusal())
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	w.reopenProfiles()
+	w.forgetUnused()
+	return w, lost, nil
+}
+
+// readAgain returns the files of an input. If it cannot be read any more, its entry becomes a refusal.
+func readAgain(job *platform.Job, entry *inputEntry, content io.ReaderAt) ([]*file, error) {
+	input := Input{File: platform.File{Name: entry.Name, Size: entry.Size, ReaderAt: content}, Key: entry.Key, InFolder: entry.InFolder}
+	switch {
+	case entry.Link != nil:
+		return readLink(job, entry.Key, *entry.Link)
+	case entry.Refusal != nil:
+		return refusedInput(entry), nil
+	case !isReadable(input.File):
+		entry.Refusal = &refusal{Reason: goneReason}
+		return refusedInput(entry), nil
+	}
+	files, err := readInput(job, input)
+	if err == nil && files[0].refused() {
+		entry.Refusal = &refusal{Reason: files[0].described.Error}
+	}
+	return files, err
+}
+
+// isReadable tries a file's last byte. Browsers refuse to read a file that has changed on the disk.
+func isReadable(f platform.File) bool {
+	if f.ReaderAt == nil {
+		return false
+	}
+	last := make([]byte, min(f.Size, 1))
+	n, _ := f.ReadAt(last, f.Size-int64(len(last)))
+	return n == len(last)
+}
+
+// reopenProfiles gives each profile its pipeline, and closes those whose file is gone.
+func (w *Workspace) reopenProfiles() {
+	byID := map[FileID]*file{}
+	for _, f := range w.files() {
+		byID[f.id] = f.file
+	}
+	var found []profileEntry
+	for _, entry := range w.state.Profiles {
+		f := byID[entry.File]
+		if f != nil && entry.Index >= 0 && entry.Index < len(f.profiles) {
+			w.pipelines[entry.ID] = newPipeline(f.profiles[entry.Index], entry.Names)
+			found = append(found, entry)
+		}
+	}
+	w.state.Profiles = found
 }

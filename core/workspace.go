@@ -1,170 +1,169 @@
 // Package core is the workspace that the page and the CLI share. It takes
 // files, and gives named profiles and a report on how far they can be trusted.
 //
+// What is open is one value, the description. Everything else in a Workspace
+// follows from that value and the files' bytes, and is computed when first needed.
+//
 // A Workspace is not safe for concurrent use. A cancelled call leaves it as it was.
 package core
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
-	"trueflame/core/read"
+	"trueflame/core/remote"
 	"trueflame/core/report"
 	"trueflame/core/symbolize"
-	"trueflame/elf/program"
 	"trueflame/internal/platform"
 )
 
-// ProfileID names a profile for the life of its workspace: 0, 1, 2… in the order opened.
-type ProfileID int
-
 // Workspace holds any number of profiles, binaries and source files. The zero value is empty.
 type Workspace struct {
-	// inputs are in the order of Report.Files.
-	inputs []*input
-	// profiles is indexed by ProfileID; a closed profile leaves nil.
-	profiles  []*openProfile
+	state description
+	// contents has, by its key, what reading each input found.
+	contents  map[string][]*file
+	pipelines map[ProfileID]*pipeline
 	demangler symbolize.Demangler
 }
 
-type input struct {
-	// described is the file's entry in the report, before any verdict.
-	described report.File
-	member    bool
-	content   platform.File
-
-	// The rest concerns binaries.
-	binary     *program.Binary
-	overridden bool
-	// assembly has the findings about the binary alone, once audited is set.
-	assembly []report.Finding
-	audited  bool
-}
-
-// Input is a file that the user gave.
-type Input struct {
-	platform.File
-	// InFolder is set for a file found in a folder, which is passed over quietly if it is of no use.
-	InFolder bool
-}
-
-// Added is the outcome of Add.
-type Added struct {
-	Profiles []ProfileID
-	// Refused has one error per refused file, naming it and the cause.
-	Refused []error
-}
-
-// Add takes any mix of files. Refusing one does not stop the others.
-func (w *Workspace) Add(job *platform.Job, files []Input) (Added, error) {
-	var added Added
-	var inputs []*input
-	var profiles []*openProfile
-	for _, file := range files {
-		items, err := read.Open(job, file.File)
-		if err != nil {
-			return Added{}, err
-		}
-		for i, item := range items {
-			if i > 0 && item.Unrecognised {
-				continue
-			}
-			in, refusal := newInput(item)
-			if in.member = i > 0 || file.InFolder; i == 0 {
-				in.described.Size = file.Size
-			}
-			if refusal != nil && file.InFolder {
-				continue
-			}
-			if refusal != nil {
-				added.Refused = append(added.Refused, fmt.Errorf("%s: %w", item.Name, refusal))
-			}
-			inputs = append(inputs, in)
-			for _, p := range item.Profiles {
-				added.Profiles = append(added.Profiles, ProfileID(len(w.profiles)+len(profiles)))
-				profiles = append(profiles, &openProfile{from: in, name: item.Name, raw: p})
-			}
-		}
+// Clone returns a workspace that can be changed without affecting this one.
+// It is cheap: the two share the files that were read and the work done on them.
+func (w *Workspace) Clone() *Workspace {
+	return &Workspace{
+		state: w.state.clone(), contents: maps.Clone(w.contents), pipelines: maps.Clone(w.pipelines), demangler: w.demangler,
 	}
-	if slices.ContainsFunc(inputs, func(in *input) bool { return in.binary != nil }) {
-		w.rematch()
-	}
-	w.addInputs(inputs)
-	w.profiles = append(w.profiles, profiles...)
-	return added, nil
-}
-
-func newInput(item read.Item) (*input, error) {
-	in := &input{described: report.File{Name: item.Name, Kind: item.Kind, Size: item.File.Size}, content: item.File}
-	refusal := item.Err
-	if item.Kind == report.KindBinary {
-		if in.binary, refusal = program.Open(item.File); refusal == nil {
-			in.described.Arch, in.described.BuildID = in.binary.Arch.Name, in.binary.BuildID
-		}
-	}
-	if refusal != nil {
-		in.described.Kind, in.described.Error = report.KindRefused, refusal.Error()
-	}
-	return in, refusal
-}
-
-// addInputs keeps the members of archives and folders after all that was given directly.
-func (w *Workspace) addInputs(inputs []*input) {
-	var direct, members []*input
-	for _, in := range slices.Concat(w.inputs, inputs) {
-		if in.member {
-			members = append(members, in)
-		} else {
-			direct = append(direct, in)
-		}
-	}
-	w.inputs = slices.Concat(direct, members)
 }
 
 // Profiles lists the open profiles.
 func (w *Workspace) Profiles() []ProfileID {
 	var ids []ProfileID
-	for id, p := range w.profiles {
-		if p != nil {
-			ids = append(ids, ProfileID(id))
-		}
+	for _, p := range w.state.Profiles {
+		ids = append(ids, p.ID)
 	}
 	return ids
 }
 
-func (w *Workspace) profile(id ProfileID) (*openProfile, error) {
-	if id < 0 || int(id) >= len(w.profiles) || w.profiles[id] == nil {
+func (w *Workspace) pipeline(id ProfileID) (*pipeline, error) {
+	p := w.pipelines[id]
+	if p == nil {
 		return nil, fmt.Errorf("profile %d is not open", id)
 	}
-	return w.profiles[id], nil
+	return p, nil
 }
 
-// Close forgets a profile and frees its memory.
-func (w *Workspace) Close(id ProfileID) {
-	if _, err := w.profile(id); err == nil {
-		w.profiles[id] = nil
+// openFile is a file that is open, with the drop that brought it.
+type openFile struct {
+	*file
+	drop *drop
+}
+
+// files lists what is open in the order of Report.Files: the members of
+// archives and folders come after all that was given directly.
+func (w *Workspace) files() []openFile {
+	holdsOpenProfile := map[FileID]bool{}
+	for _, p := range w.state.Profiles {
+		holdsOpenProfile[p.File] = true
 	}
+	var direct, members []openFile
+	w.state.eachInput(func(d *drop, entry *inputEntry) {
+		for _, f := range w.contents[entry.Key] {
+			switch {
+			case slices.Contains(entry.Removed, f.id):
+			case f.described.Kind == report.KindProfile && !holdsOpenProfile[f.id]:
+			case f.isMember:
+				members = append(members, openFile{f, d})
+			default:
+				direct = append(direct, openFile{f, d})
+			}
+		}
+	})
+	return append(direct, members...)
 }
 
 // Sources lists the source files.
 func (w *Workspace) Sources() []platform.File {
-	var files []platform.File
-	for _, in := range w.inputs {
-		if in.described.Kind == report.KindSource && in.content.ReaderAt != nil {
-			file := in.content
-			file.Name = in.described.Name
-			files = append(files, file)
+	var sources []platform.File
+	for _, f := range w.files() {
+		if f.source != nil {
+			sources = append(sources, *f.source)
 		}
 	}
-	return files
+	return sources
 }
 
-// Override uses, or stops using, the mismatched file at an index of Report.Files.
-func (w *Workspace) Override(file int, on bool) error {
-	if file < 0 || file >= len(w.inputs) || w.inputs[file].binary == nil {
-		return fmt.Errorf("file %d is not a binary that is open here", file)
+// Remove closes profiles, and takes out files with the profiles in them. The
+// workspace is then as if they had never been given. What is not open is passed over.
+func (w *Workspace) Remove(profiles []ProfileID, files []FileID) {
+	removed := map[FileID]bool{}
+	for _, id := range files {
+		removed[id] = true
 	}
-	w.inputs[file].overridden = on
-	w.rematch()
+	w.state.eachInput(func(_ *drop, entry *inputEntry) {
+		for _, f := range w.contents[entry.Key] {
+			if removed[FileID(entry.Key)] || removed[f.id] {
+				removed[f.id] = true
+				entry.Removed = append(slices.Clip(entry.Removed), f.id)
+			}
+		}
+	})
+	w.state.Profiles = slices.DeleteFunc(w.state.Profiles, func(p profileEntry) bool {
+		return removed[p.File] || slices.Contains(profiles, p.ID)
+	})
+	w.forgetUnused()
+}
+
+// forgetUnused drops every mention of a profile or a file that is no longer open, and frees its memory.
+func (w *Workspace) forgetUnused() {
+	isOpen, inUse := map[FileID]bool{}, map[string]bool{}
+	for _, f := range w.files() {
+		isOpen[f.id] = true
+		// An archive is of no use once it is empty, and a link once its profiles are closed.
+		standsAlone := f.described.Kind != report.KindArchive && !f.inLink
+		if standsAlone || f.profiles != nil {
+			inUse[f.id.input()] = true
+		}
+	}
+	isClosed := func(id ProfileID) bool { return w.state.profile(id) == nil }
+	for i := range w.state.Drops {
+		d := &w.state.Drops[i]
+		d.Inputs = slices.DeleteFunc(d.Inputs, func(entry inputEntry) bool { return !inUse[entry.Key] })
+		d.For = slices.DeleteFunc(d.For, isClosed)
+	}
+	w.state.Drops = slices.DeleteFunc(w.state.Drops, func(d drop) bool { return len(d.Inputs) == 0 })
+	w.state.Overrides = slices.DeleteFunc(w.state.Overrides, func(o override) bool { return isClosed(o.Profile) || !isOpen[o.File] })
+	maps.DeleteFunc(w.contents, func(key string, _ []*file) bool { return !inUse[key] })
+	maps.DeleteFunc(w.pipelines, func(id ProfileID, _ *pipeline) bool { return isClosed(id) })
+}
+
+// Override has some profiles use, or stop using, the symbols of a file although it is a mismatch.
+// Asking for what already holds changes nothing.
+func (w *Workspace) Override(profiles []ProfileID, id FileID, use bool) error {
+	isThatBinary := func(f openFile) bool { return f.id == id && f.binary != nil }
+	if !slices.ContainsFunc(w.files(), isThatBinary) {
+		return errors.New("that binary is no longer open")
+	}
+	for _, profile := range profiles {
+		wanted := override{Profile: profile, File: id}
+		switch at := slices.Index(w.state.Overrides, wanted); {
+		case use && at < 0 && w.state.profile(profile) != nil:
+			w.state.Overrides = append(w.state.Overrides, wanted)
+		case !use && at >= 0:
+			w.state.Overrides = slices.Delete(w.state.Overrides, at, at+1)
+		}
+	}
 	return nil
+}
+
+// SetNames gives some profiles the names that a server has for their addresses.
+func (w *Workspace) SetNames(profiles []ProfileID, names remote.Names) {
+	for _, id := range profiles {
+		entry := w.state.profile(id)
+		if entry == nil || len(names) == 0 {
+			continue
+		}
+		entry.Names = names
+		w.pipelines[id] = newPipeline(w.pipelines[id].recording, names)
+	}
 }

@@ -46,7 +46,7 @@ func TestEachProfileGetsItsOwnBinary(t *testing.T) {
 func TestBadInputLeavesTheRestOpen(t *testing.T) {
 	s := open(t, fixtures(t, "amd64", "cpu.prof", "chain", "libapply.so")...)
 	header := platform.Bytes("header", fixture.Bytes(t, "amd64/chain")[:70])
-	added := must(s.Add(platform.Background(), []core.Input{{File: header}, {File: header, InFolder: true}}))
+	added := must(s.Add(platform.Background(), []core.Input{{File: header}, {File: header, InFolder: true}}, nil))
 	if len(added.Refused) != 1 {
 		t.Fatal(added.Refused)
 	}
@@ -138,8 +138,8 @@ func FuzzBinary(f *testing.F) {
 	profile, companion := fixture.File(f, "amd64/cpu.prof"), fixture.File(f, "amd64/common4")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s := open(t, profile, companion)
-		must(s.Add(platform.Background(), []core.Input{{File: platform.Bytes("chain", data)}}))
-		_ = s.Override(2, true) // it fails if the file was refused
+		must(s.Add(platform.Background(), []core.Input{{File: platform.Bytes("chain", data)}}, nil))
+		_ = s.Override(s.Profiles(), s.idOf(2), true) // it fails if the file was refused
 		s.report()
 		if got := s.named().Samples.Len(); got != 9 {
 			t.Errorf("%d samples are left", got)

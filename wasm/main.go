@@ -22,7 +22,6 @@ func main() {
 		panic(err)
 	}
 	s := service.New(&browserHost{js: host}, page{host})
-	registerShare(s)
 	receive := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
 		s.Receive(service.Request{
 			ID: must(args[0].Int()), Op: must(args[1].String()), Args: []byte(must(args[2].String())),
@@ -44,6 +43,7 @@ func inputsOf(host, files safejs.Value) []core.Input {
 		file := must(files.Index(i))
 		inputs[i] = core.Input{
 			File:     blobFile(host, must(must(file.Get("name")).String()), must(file.Get("blob"))),
+			Key:      must(must(file.Get("key")).String()),
 			InFolder: must(must(file.Get("inFolder")).Truthy()),
 		}
 	}
@@ -58,11 +58,24 @@ func (p page) Reply(r service.Reply) {
 		must(p.js.Call("fail", r.ID, r.Err.Error(), errors.Is(r.Err, context.Canceled)))
 		return
 	}
-	columns := make([]any, len(r.Columns))
-	for i, c := range r.Columns {
-		columns[i] = map[string]any{"name": c.Name, "type": c.Type, "bytes": must(toJS(c.Bytes))}
+	attachments := make([]any, len(r.Attachments))
+	for i, a := range r.Attachments {
+		attachments[i] = rawAttachment(a)
 	}
-	must(p.js.Call("reply", r.ID, must(toJS(r.JSON)), columns))
+	must(p.js.Call("reply", r.ID, must(toJS(r.JSON)), attachments))
+}
+
+// rawAttachment makes a RawAttachment of ui/worker/host.ts.
+func rawAttachment(a service.Attachment) map[string]any {
+	if a.ArrayType != "" {
+		return map[string]any{"name": a.Name, "type": a.ArrayType, "bytes": must(toJS(a.Bytes))}
+	}
+	files := make([]any, len(a.Files))
+	for i, file := range a.Files {
+		blob, _, _ := blobUnder(file.Section(0, file.Size))
+		files[i] = map[string]any{"name": file.Name, "blob": blob}
+	}
+	return map[string]any{"name": a.Name, "files": files}
 }
 
 func (p page) Progress(id int, progress platform.Progress) {

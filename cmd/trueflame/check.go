@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"trueflame/core"
 	"trueflame/core/export"
 	"trueflame/core/report"
 )
@@ -25,17 +26,18 @@ func checkCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 		if err := s.workspace.Audit(s.job); err != nil {
 			return err
 		}
-		r, err := s.workspace.Report(s.job)
+		assessment, err := s.workspace.Assess(s.job)
 		if err != nil {
 			return err
 		}
+		r := assessment.Report()
 		if len(r.Profiles) == 0 && !slices.ContainsFunc(r.Files, isBinary) {
 			return errors.New("none of the files is a profile or a binary")
 		}
 		if *asJSON {
 			err = export.WriteJSON(s.stdout, r, "  ")
 		} else {
-			err = writeReport(s.stdout, r)
+			err = writeReport(s.stdout, r, assessment)
 		}
 		if err == nil && r.Alarming() {
 			return errAlarm
@@ -52,7 +54,7 @@ type reportWriter struct {
 	report *report.Report
 }
 
-func writeReport(w io.Writer, r *report.Report) error {
+func writeReport(w io.Writer, r *report.Report, assessment *core.Assessment) error {
 	out := reportWriter{bufio.NewWriter(w), r}
 	for _, p := range r.Profiles {
 		out.writeProfile(p)
@@ -64,6 +66,9 @@ func writeReport(w io.Writer, r *report.Report) error {
 	}
 	for _, f := range r.Findings {
 		out.writeFinding(f)
+	}
+	for _, p := range r.Profiles {
+		out.writeTrust(p, assessment.Checks([]core.ProfileID{core.ProfileID(p.ID)}).Trust)
 	}
 	switch {
 	case r.Alarming():
@@ -114,6 +119,17 @@ func (w reportWriter) writeProfile(p report.Profile) {
 	w.line("")
 }
 
+// toneWords stand for the colours of the page's trust bar.
+var toneWords = map[report.Tone]string{report.Good: "checked", report.Plain: "not fully checked", report.Warn: "warning", report.Bad: "alarm"}
+
+func (w reportWriter) writeTrust(p report.Profile, t report.Trust) {
+	w.line("%s: %s", p.Name, toneWords[t.Tone])
+	for _, statement := range t.Statements {
+		w.details(statement.Text)
+	}
+	w.line("")
+}
+
 func (w reportWriter) writeBinary(f report.File) {
 	verdict := cmp.Or(string(f.Verdict), f.Arch+" binary")
 	if f.Overridden {
@@ -121,6 +137,9 @@ func (w reportWriter) writeBinary(f report.File) {
 	}
 	w.line("%s: %s", f.Name, verdict)
 	w.details(f.Summary, f.Error)
+	if f.Verdict == report.Mismatch && !f.Overridden {
+		w.details("It is not used. A mismatch fails the check, even where the right file was given too.")
+	}
 	for _, e := range f.Evidence {
 		w.line("  %-6s  %s: %s", e.Outcome, e.Check, e.Detail)
 	}

@@ -25,30 +25,37 @@ type argument struct {
 	names remote.Names
 }
 
+func (s *session) resolveAll(words []string) ([]*argument, error) {
+	var args []*argument
+	for _, word := range words {
+		arg, err := s.resolve(word)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, arg)
+	}
+	return args, nil
+}
+
 func (s *session) resolve(word string) (*argument, error) {
 	if isURL(word) {
 		return s.download(word)
 	}
-	arg := &argument{word: word}
-	var file platform.File
-	var err error
-	if word == "-" {
-		file, err = s.host.Spill(s.job.Context, "stdin", s.stdin)
-	} else if info, statErr := os.Stat(word); statErr == nil && info.IsDir() {
-		arg.folder = true
-		arg.files, err = s.filesIn(word)
-		return arg, err
-	} else {
-		file, err = s.openFile(word)
+	if info, err := os.Stat(word); word != "-" && err == nil && info.IsDir() {
+		files, err := s.filesIn(word)
+		return &argument{word: word, folder: true, files: files}, err
 	}
+	file, err := s.openFile(word)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("%s: %w", word, failure.Err)
 	}
-	arg.files = []core.Input{{File: file}}
-	return arg, err
+	return &argument{word: word, files: []core.Input{{File: file}}}, err
 }
 
 func (s *session) openFile(name string) (platform.File, error) {
+	if name == "-" {
+		return s.host.Spill(s.job.Context, "stdin", s.stdin)
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return platform.File{}, err

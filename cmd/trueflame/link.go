@@ -31,7 +31,8 @@ func linkCommand(s *session, flags *pflag.FlagSet) func([]string) error {
 		if err != nil || site.Host == "" || site.Scheme != "http" && site.Scheme != "https" {
 			return errors.New("--site must be an http or https address")
 		}
-		if site.Fragment, site.RawFragment = "", ""; *pin {
+		site.Fragment, site.RawFragment = "", ""
+		if *pin {
 			site = site.JoinPath("v", version, "/")
 		}
 		options.Site = site.String()

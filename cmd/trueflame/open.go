@@ -70,15 +70,7 @@ func (s *session) gather(words []string) ([]*argument, error) {
 		s.workspace = core.Workspace{}
 		return args, err
 	}
-	var args []*argument
-	for _, word := range words {
-		arg, err := s.resolve(word)
-		if err != nil {
-			return nil, err
-		}
-		args = append(args, arg)
-	}
-	return args, nil
+	return s.resolveAll(words)
 }
 
 // parameterFor names the fragment's parameter for the argument at an index. The page goes by content all the same.

@@ -46,7 +46,7 @@ func (s *session) findDebugFiles() (*argument, error) {
 	for _, file := range found.Files {
 		arg.files = append(arg.files, core.Input{File: file})
 	}
-	added, err := s.workspace.Add(s.job, arg.files)
+	added, err := s.workspace.Add(s.job, arg.files, s.workspace.Profiles())
 	for _, problem := range append(found.Problems, added.Refused...) {
 		s.tell("%v", problem)
 	}
@@ -60,10 +60,11 @@ func (s *session) askServers(args []*argument) error {
 			continue
 		}
 		var err error
-		if arg.names, err = share.AskForNames(s.client(), &s.workspace, arg.profiles, arg.url); err != nil {
+		arg.names, err = share.AskForNames(s.client(), &s.workspace, arg.profiles, arg.url)
+		if err != nil {
 			s.tell("%s: %v", arg.word, err)
 		}
-		share.ApplyNames(&s.workspace, arg.profiles, arg.names)
+		s.workspace.SetNames(arg.profiles, arg.names)
 	}
 	return s.job.Context.Err()
 }

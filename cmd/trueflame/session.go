@@ -8,6 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -47,32 +49,18 @@ func (s *session) remoteFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.patience, "timeout", remote.DefaultPatience, "give up on a server that is silent this long, beyond its recording time")
 }
 
-// load opens everything that the command line names; what debuginfod gave comes
-// last. Any refusal is fatal: a script should not get a result that silently
-// lacks one of its inputs.
+// load opens everything that the command line names, as one drop; what debuginfod gave comes
+// last. Any refusal is fatal: a script should not get a result that silently lacks one of its inputs.
 func (s *session) load(words []string) ([]*argument, error) {
 	if len(words) == 0 {
 		return nil, errors.New("name a profile; see trueflame --help")
 	}
-	var args []*argument
-	var refused []error
-	for _, word := range words {
-		arg, err := s.resolve(word)
-		if err != nil {
-			return nil, err
-		}
-		added, err := s.workspace.Add(s.job, arg.files)
-		if err != nil {
-			return nil, err
-		}
-		arg.profiles = added.Profiles
-		args, refused = append(args, arg), append(refused, added.Refused...)
+	args, err := s.resolveAll(words)
+	if err != nil {
+		return nil, err
 	}
-	if last := len(refused) - 1; last >= 0 {
-		for _, err := range refused[:last] {
-			s.tell("%v", err)
-		}
-		return nil, refused[last]
+	if err := s.add(args); err != nil {
+		return nil, err
 	}
 	if err := s.applyOverrides(); err != nil {
 		return nil, err
@@ -87,50 +75,91 @@ func (s *session) load(words []string) ([]*argument, error) {
 	return args, s.askServers(args)
 }
 
+// add opens the arguments' files, and tells each argument which profiles it held.
+func (s *session) add(args []*argument) error {
+	var inputs []core.Input
+	argumentOf := map[string]*argument{}
+	for _, arg := range args {
+		for _, input := range arg.files {
+			input.Key = strconv.Itoa(len(inputs))
+			argumentOf[input.Key] = arg
+			inputs = append(inputs, input)
+		}
+	}
+	added, err := s.workspace.Add(s.job, inputs, nil)
+	if err != nil {
+		return err
+	}
+	for _, p := range added.Profiles {
+		arg := argumentOf[p.Input]
+		arg.profiles = append(arg.profiles, p.ID)
+	}
+	for _, reason := range added.LeftOut {
+		s.tell("leaving out %v", reason)
+	}
+	if len(added.Refused) == 0 {
+		return nil
+	}
+	last := len(added.Refused) - 1
+	for _, reason := range added.Refused[:last] {
+		s.tell("%v", reason)
+	}
+	return added.Refused[last]
+}
+
+// applyOverrides has every profile use the named files, unless one of them has accepted the file.
 func (s *session) applyOverrides() error {
+	if len(s.overrides) == 0 {
+		return nil
+	}
+	assessment, err := s.workspace.Assess(s.job)
+	if err != nil {
+		return err
+	}
+	profiles := s.workspace.Profiles()
+	// The CLI opens no link, so both lists have the same files.
+	files, judged := assessment.Inventory().Files, assessment.Report().Files
 	for _, name := range s.overrides {
-		r, err := s.workspace.Report(s.job)
-		if err != nil {
-			return err
-		}
-		isNamed := func(f report.File) bool {
-			return f.Kind == report.KindBinary && (path.Clean(f.Name) == path.Clean(filepath.ToSlash(name)) || path.Base(f.Name) == name)
-		}
-		if !slices.ContainsFunc(r.Files, isNamed) {
-			return fmt.Errorf("--override %s: no binary among the inputs has that name; give it as a FILE too", name)
-		}
-		for i, f := range r.Files {
-			if isNamed(f) && !f.Verdict.Accepted() {
-				if err := s.workspace.Override(i, true); err != nil {
-					return fmt.Errorf("--override %s: %w", name, err)
-				}
+		found := false
+		for i, f := range files {
+			isNamed := path.Clean(f.Name) == path.Clean(filepath.ToSlash(name)) || path.Base(f.Name) == name
+			if f.Kind != report.KindBinary || !isNamed {
+				continue
 			}
+			found = true
+			if err := s.workspace.Override(profiles, f.ID, !judged[i].Verdict.Accepted()); err != nil {
+				return fmt.Errorf("--override %s: %w", name, err)
+			}
+		}
+		if !found {
+			return fmt.Errorf("--override %s: no binary among the inputs has that name; give it as a FILE too", name)
 		}
 	}
 	return nil
 }
 
 // warn tells what a reader of the output could not see in it: files that were not used, and odd input.
-func (s *session) warn() error {
-	r, err := s.workspace.Report(s.job)
+func (s *session) warn(inView []core.ProfileID) error {
+	assessment, err := s.workspace.Assess(s.job)
 	if err != nil {
 		return err
 	}
-	for _, f := range r.Files {
+	checks := assessment.Checks(inView)
+	for _, f := range checks.Files {
 		switch {
 		case f.Overridden:
 			s.tell("%s is a mismatch, and is used only because of --override; its names may be wrong", f.Name)
 		case f.Verdict == report.Mismatch:
-			s.tell("%s is not used: %s", f.Name, f.Summary)
+			s.tell("%s is not used: %s", f.Name, strings.TrimSpace(f.Summary+" "+f.SetAside))
 		case f.Error != "":
 			s.tell("%s: %s", f.Name, f.Error)
 		}
 	}
-	judged := slices.ContainsFunc(r.Files, func(f report.File) bool { return f.Verdict == report.Unrelated })
-	if judged && !slices.ContainsFunc(r.Files, func(f report.File) bool { return f.Verdict != "" && f.Verdict != report.Unrelated }) {
+	fitsNothing := func(statement report.Statement) bool { return statement.Kind == report.AboutUnrelated }
+	if slices.ContainsFunc(checks.Trust.Statements, fitsNothing) {
 		s.tell("none of the binaries belongs to the profile; trueflame check says why")
 	}
-	for _, p := range r.Profiles {
+	for _, p := range assessment.ReportOn(inView).Profiles {
 		for _, note := range p.Notes {
 			s.tell("%s: %s", p.Name, note)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"trueflame/core"
 	"trueflame/core/query/views"
 )
 
@@ -103,9 +104,10 @@ func (s *session) loadView(words []string, o *viewOptions) (views.View, error) {
 	for i, arg := range args[:len(words)+len(o.base)] {
 		side := &view.Profiles
 		if i >= len(words) {
-			if side = &view.Base; len(arg.profiles) == 0 {
+			if len(arg.profiles) == 0 {
 				return view, fmt.Errorf("--base %s: it holds no profile", arg.word)
 			}
+			side = &view.Base
 		}
 		for _, id := range arg.profiles {
 			*side = append(*side, int(id))
@@ -118,5 +120,5 @@ func (s *session) loadView(words []string, o *viewOptions) (views.View, error) {
 		s.tell("showing the first of %d profiles; --merge adds them up", len(view.Profiles))
 		view.Profiles = view.Profiles[:1]
 	}
-	return view, s.warn()
+	return view, s.warn(core.ProfileIDs(view.Profiles, view.Base))
 }

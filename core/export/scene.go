@@ -12,6 +12,7 @@ import (
 	"trueflame/core/query"
 	"trueflame/core/query/frames"
 	"trueflame/core/query/views"
+	"trueflame/core/report"
 	"trueflame/internal/platform"
 )
 
@@ -24,6 +25,8 @@ type Scene struct {
 	View    views.View
 	// Caveats are short statements that must reach whoever sees the export, such as an override.
 	Caveats []string
+	// Trust is repeated by the formats that have room for it.
+	Trust report.Trust
 }
 
 // title names the profiles of a query.

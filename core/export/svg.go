@@ -15,6 +15,8 @@ import (
 	"trueflame/core/query/trees"
 	"trueflame/core/query/units"
 	"trueflame/core/query/views"
+	"trueflame/core/report"
+	"trueflame/core/trust"
 	"trueflame/internal/platform"
 )
 
@@ -67,8 +69,13 @@ func SVG(job *platform.Job, w io.Writer, scene Scene) error {
 	if err != nil {
 		return err
 	}
-	notes := svgNotes(q, scene.View, boxes, deeper)
-	p := svgPicture{out: bufio.NewWriter(w), query: q, window: window, graphTop: 40 + rowHeight*(len(notes)+len(scene.Caveats))}
+	notes, caveats := svgNotes(q, scene.View, boxes, deeper), scene.Caveats
+	if line := trust.Line(scene.Trust); scene.Trust.Tone == report.Bad || scene.Trust.Tone == report.Warn {
+		caveats = append([]string{line}, caveats...)
+	} else if line != "" {
+		notes = append(notes, line)
+	}
+	p := svgPicture{out: bufio.NewWriter(w), query: q, window: window, graphTop: 40 + rowHeight*(len(notes)+len(caveats))}
 	height := p.graphTop + svgMargin
 	if len(boxes) > 0 {
 		height += rowHeight * (boxes[len(boxes)-1].Depth + 1)
@@ -79,7 +86,7 @@ func SVG(job *platform.Job, w io.Writer, scene Scene) error {
 	p.printf(`<pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><path d="M1 0v6" stroke="#a3260f" stroke-opacity=".45" stroke-width="2"/></pattern>`)
 	p.printf(`<rect width="100%%" height="100%%" fill="#fff"/>`)
 	p.printf(`<text class="title" x="%d" y="26">%s</text>`, svgMargin, xmlText(title(q)))
-	for i, line := range append(notes, scene.Caveats...) {
+	for i, line := range append(notes, caveats...) {
 		class := "note"
 		if i >= len(notes) {
 			class = "caveat"

@@ -15,13 +15,18 @@ import (
 	"trueflame/core/report"
 )
 
-// reportFor returns the part of a report that concerns the sources, which it numbers from 0.
+// reportFor returns a report on the sources as a link holds it, with the sources numbered from 0.
 func reportFor(whole *report.Report, sources []query.Source, withPaths bool) report.Report {
 	r := report.Report{Version: whole.Version, Audited: whole.Audited}
 	profileAt := map[int]int{}
 	for i, source := range sources {
 		p := whole.Profiles[slices.IndexFunc(whole.Profiles, func(p report.Profile) bool { return p.ID == source.ID })]
-		profileAt[p.ID], p.ID = i, i
+		profileAt[p.ID] = i
+		p.ID = i
+		if p.Coverage != nil {
+			p.Coverage = new(*p.Coverage)
+			p.Coverage.Calls = rounded(p.Coverage.Calls)
+		}
 		r.Profiles = append(r.Profiles, p)
 	}
 	for _, m := range whole.Mappings {
@@ -36,7 +41,7 @@ func reportFor(whole *report.Report, sources []query.Source, withPaths bool) rep
 			r.Findings = append(r.Findings, f)
 		}
 	}
-	keepFiles(&r, whole.Files, func(f report.File) bool { return f.Kind == report.KindBinary })
+	r.Files = slices.Clone(whole.Files)
 	if !withPaths {
 		hidePaths(&r)
 	}
@@ -52,31 +57,35 @@ func rounded(share float64) float64 {
 	return math.Round(share*scale) / scale
 }
 
-// keepFiles gives r the wanted files and those that it refers to.
-func keepFiles(r *report.Report, files []report.File, wanted func(report.File) bool) {
-	var references []*int
+// dropUnrelated leaves out the files that fit nothing. Each profile's Trust still mentions them.
+func dropUnrelated(r *report.Report) {
+	isUnrelated := func(f report.File) bool { return f.Kind == report.KindBinary && f.Verdict == report.Unrelated }
+	var kept []report.File
+	place := make([]int, len(r.Files))
+	for i, f := range r.Files {
+		place[i] = len(kept)
+		if !isUnrelated(f) {
+			kept = append(kept, f)
+		}
+	}
 	for i := range r.Profiles {
-		references = append(references, &r.Profiles[i].File)
+		p := &r.Profiles[i]
+		p.File = place[p.File]
+		p.Standings = slices.DeleteFunc(slices.Clone(p.Standings), func(s report.Standing) bool { return isUnrelated(r.Files[s.File]) })
+		for j := range p.Standings {
+			p.Standings[j].File = place[p.Standings[j].File]
+		}
+		p.LeftOut = slices.Clone(p.LeftOut)
+		for j, file := range p.LeftOut {
+			p.LeftOut[j] = place[file]
+		}
 	}
 	for i := range r.Mappings {
 		if m := &r.Mappings[i]; m.File != nil {
-			m.File = new(*m.File)
-			references = append(references, m.File)
+			m.File = new(place[*m.File])
 		}
 	}
-	referred, place := make([]bool, len(files)), make([]int, len(files))
-	for _, reference := range references {
-		referred[*reference] = true
-	}
-	r.Files = nil
-	for i, f := range files {
-		if place[i] = len(r.Files); referred[i] || wanted(f) {
-			r.Files = append(r.Files, f)
-		}
-	}
-	for _, reference := range references {
-		*reference = place[*reference]
-	}
+	r.Files = kept
 }
 
 // hidePaths cuts every path down to its last element, also where a sentence quotes it.
@@ -131,16 +140,7 @@ const shortenedNote = "Details of the checks were left out to shorten the link."
 // withoutEvidence drops what explains the verdicts and findings, and the files that fit nothing.
 func withoutEvidence(r report.Report, _ views.View) report.Report {
 	r.Profiles, r.Mappings, r.Findings = slices.Clone(r.Profiles), slices.Clone(r.Mappings), slices.Clone(r.Findings)
-	// One unrelated file stays if no other was judged, so that the recipient still learns that none fitted.
-	telling := func(f report.File) bool { return f.Verdict != "" && f.Verdict != report.Unrelated }
-	needsOne := !slices.ContainsFunc(r.Files, telling)
-	keepFiles(&r, r.Files, func(f report.File) bool {
-		if f.Verdict == report.Unrelated && needsOne {
-			needsOne = false
-			return true
-		}
-		return telling(f)
-	})
+	dropUnrelated(&r)
 	for i := range r.Files {
 		if f := &r.Files[i]; f.Verdict.Accepted() {
 			f.Summary = ""
@@ -165,6 +165,9 @@ func verdictsOnly(r report.Report, view views.View) report.Report {
 	r.Mappings = nil
 	for i := range r.Files {
 		r.Files[i].Summary, r.Files[i].BuildID = "", ""
+	}
+	for i := range r.Profiles {
+		r.Profiles[i].Coverage = nil // Trust says it in words
 	}
 	type group struct {
 		profile int

@@ -1,6 +1,10 @@
 package report
 
-import "trueflame/core/table"
+import (
+	"cmp"
+
+	"trueflame/core/table"
+)
 
 // FindingKind names a class of fault. docs/checks.md explains each.
 type FindingKind string
@@ -15,6 +19,20 @@ const (
 	UnwindMismatch   FindingKind = "unwind-mismatch"
 	ReservedRegister FindingKind = "reserved-register"
 )
+
+// Titles name the kinds in a heading.
+var Titles = map[FindingKind]string{
+	MissingBuildID:   "No build ID",
+	MissingBinary:    "Missing binary",
+	DepthLimit:       "Depth limit",
+	TruncatedStack:   "Truncated stacks",
+	ImpossibleCall:   "Impossible call",
+	UnwindMismatch:   "Wrong unwind table",
+	ReservedRegister: "Reserved register written",
+}
+
+// Title names the kind for people. A link from a later release may have a kind that has none here.
+func (k FindingKind) Title() string { return cmp.Or(Titles[k], string(k)) }
 
 // Severity ranks findings.
 type Severity string

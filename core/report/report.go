@@ -49,6 +49,8 @@ type File struct {
 	BuildID  string     `json:"buildId,omitempty"`
 	// Overridden is set where the user had the file used despite a mismatch.
 	Overridden bool `json:"overridden,omitempty"`
+	// Truncated is set for a file that is shorter than its own headers say.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // Profile is one open profile. A file can hold several.
@@ -61,6 +63,14 @@ type Profile struct {
 	Format  table.Format `json:"format"`
 	Samples int          `json:"samples"`
 	Notes   []string     `json:"notes,omitempty"`
+
+	// Standings has the ELF files that were accepted for this profile, look meant for it, or were given for it.
+	Standings []Standing `json:"standings,omitempty"`
+	// LeftOut indexes the refused Report.Files that were given with this profile and may have been profiles too.
+	LeftOut []int `json:"leftOut,omitempty"`
+	// Coverage is absent until the audit has run, and in links that do not have it.
+	Coverage *Coverage `json:"coverage,omitempty"`
+	Trust    *Trust    `json:"trust,omitempty"`
 }
 
 // Mapping is a sampled mapping and the file that was tried for it.
@@ -84,6 +94,8 @@ type Mapping struct {
 	Verdict    Verdict    `json:"verdict,omitempty"`
 	Evidence   []Evidence `json:"evidence,omitempty"`
 	Overridden bool       `json:"overridden,omitempty"`
+	// SetAside is set if File is a mismatch that is no cause for alarm, as in Standing.
+	SetAside bool `json:"setAside,omitempty"`
 }
 
 // Overridden returns the names of the mismatched files whose symbols are in use.

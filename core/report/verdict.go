@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Verdict says whether a file belongs to a mapping.
 type Verdict string
 
@@ -17,6 +19,12 @@ const (
 
 // Accepted tells whether a file's symbols are used without an override.
 func (v Verdict) Accepted() bool { return v == Verified || v == Consistent }
+
+// BetterThan orders verdicts. Any verdict is better than none.
+func (v Verdict) BetterThan(other Verdict) bool {
+	order := []Verdict{Verified, Consistent, Mismatch, Unrelated, ""}
+	return slices.Index(order, v) < slices.Index(order, other)
+}
 
 // Outcome is the result of one check.
 type Outcome string

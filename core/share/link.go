@@ -31,23 +31,3 @@ func ExportHTML(job *platform.Job, w io.Writer, ws *core.Workspace, view views.V
 	}
 	return export.HTML(w, viewer, strings.TrimPrefix(whole.URL, "#"))
 }
-
-// Opened is the outcome of OpenLink.
-type Opened struct {
-	// Profiles has the workspace's ID for each of the link's profiles, which its view refers to by index.
-	Profiles []core.ProfileID `json:"profiles"`
-	// Folded and FoldedShare are as in link.Link.
-	Folded      bool    `json:"folded"`
-	FoldedShare float64 `json:"foldedShare"`
-}
-
-// OpenLink adds the profiles of a link, given the parts of its fragment and its view's sample type.
-func OpenLink(job *platform.Job, ws *core.Workspace, version, data, sampleType string) (Opened, error) {
-	r, profiles, err := link.Decode(job, version, data)
-	if err != nil {
-		return Opened{}, err
-	}
-	opened := Opened{Profiles: ws.Restore(r, profiles)}
-	opened.FoldedShare, opened.Folded = link.FoldedShare(sampleType, profiles...)
-	return opened, nil
-}

@@ -35,21 +35,14 @@ func AskForNames(client remote.Client, ws *core.Workspace, ids []core.ProfileID,
 	if errors.Is(err, remote.ErrNoSymbols) {
 		return nil, nil
 	}
-	if missing := len(addresses) - len(names); err == nil && missing > 0 {
-		err = fmt.Errorf("the server named %d of %d addresses; the binaries can name the rest", len(names), len(addresses))
-	} else if err != nil {
+	missing := len(addresses) - len(names)
+	switch {
+	case err != nil:
 		err = fmt.Errorf("%d addresses stay unnamed: %w", missing, err)
+	case missing > 0:
+		err = fmt.Errorf("the server named %d of %d addresses; the binaries can name the rest", len(names), len(addresses))
 	}
 	return names, err
-}
-
-// ApplyNames gives open profiles the names that AskForNames returned.
-func ApplyNames(ws *core.Workspace, ids []core.ProfileID, names remote.Names) {
-	for _, id := range ids {
-		if len(names) > 0 && slices.Contains(ws.Profiles(), id) {
-			ws.Replace(id, names.Apply(ws.Recorded(id)))
-		}
-	}
 }
 
 // Found is the outcome of FindDebugFiles.
@@ -87,12 +80,14 @@ func FindDebugFiles(client remote.Client, ws *core.Workspace, servers []*url.URL
 			if len(files) > 0 {
 				return false
 			}
-			if files, err = client.DebugFiles(server, id, wanted[id]); err != nil {
+			files, err = client.DebugFiles(server, id, wanted[id])
+			if err != nil {
 				found.Problems = append(found.Problems, err)
 			}
 			return err != nil
 		})
-		if found.Files = append(found.Files, files...); len(files) == 0 && len(servers) > 0 {
+		found.Files = append(found.Files, files...)
+		if len(files) == 0 && len(servers) > 0 {
 			found.Problems = append(found.Problems, fmt.Errorf("debuginfod has nothing for %s (build ID %s)", wanted[id], id))
 		}
 	}

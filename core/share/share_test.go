@@ -94,7 +94,7 @@ func opened(t failer, profiles ...*profile.Profile) *core.Workspace {
 	for _, p := range profiles {
 		var data bytes.Buffer
 		must(0, p.Write(&data))(t)
-		added := must(ws.Add(job, []core.Input{{File: platform.Bytes("<b>\x1b.pprof", data.Bytes())}}))(t)
+		added := must(ws.Add(job, []core.Input{{File: platform.Bytes("<b>\x1b.pprof", data.Bytes())}}, nil))(t)
 		must(0, errors.Join(added.Refused...))(t)
 	}
 	return ws
@@ -155,7 +155,7 @@ func speedscopeTotal(t failer, text []byte) (total int64) {
 func reopened(t failer, ws *core.Workspace, view views.View, options link.Options) *core.Workspace {
 	fragment := must(url.ParseQuery(must(share.Link(job, ws, view, options))(t).URL[1:]))(t)
 	again := &core.Workspace{}
-	must(share.OpenLink(job, again, fragment.Get("v"), fragment.Get("data"), ""))(t)
+	must(again.AddLink(job, core.Link{Version: fragment.Get("v"), Data: fragment.Get("data")}))(t)
 	return again
 }
 
@@ -191,7 +191,7 @@ func TestTotalsSurviveReadFilterExportAndLink(t *testing.T) {
 func TestLinkHidesTheSameAllocatorFrames(t *testing.T) {
 	const heap = "heap profile: 1: 64 [1: 64] @ heap/2\n1: 64 [1: 64] @ 0x401001 0x402001\n#\t0x402000\tmain.make+0x10\tmain.go:3\n"
 	ws := &core.Workspace{}
-	must(ws.Add(job, []core.Input{{File: platform.Bytes("heap.txt", []byte(heap))}}))(t)
+	must(ws.Add(job, []core.Input{{File: platform.Bytes("heap.txt", []byte(heap))}}, nil))(t)
 	for generation := range 3 {
 		if got := string(exported(t, ws, views.View{}, "folded")); got != "main.make 64\n" {
 			t.Fatalf("after sharing %d times: %q", generation, got)

@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import type { JSX } from "preact";
+import { FetchDialog } from "../start/FetchDialog";
 import { StartPage } from "../start/StartPage";
 import { dragging } from "../state/drop";
 import { profiles } from "../state/workspace";
@@ -12,12 +13,15 @@ import { helpOpen } from "./shortcuts";
 import { Workbench } from "./Workbench";
 
 const Help = lazy(async () => (await import("./Help")).Help);
+const closeHelp = (): void => {
+  helpOpen.value = false;
+};
 const hasProfile = computed(() => profiles.value.length > 0);
 
 function Overlays(): JSX.Element {
   return (
     <>
-      {helpOpen.value && <Help />}
+      {helpOpen.value && <Help onClose={closeHelp} />}
       {dragging.value && (
         <div class="drop-overlay">
           <Icon name="drop" />
@@ -34,6 +38,7 @@ export function App(): JSX.Element {
       <FileInputs />
       {hasProfile.value ? <Workbench /> : <StartPage />}
       <Messages />
+      <FetchDialog />
       <MenuHost />
       <Overlays />
     </>

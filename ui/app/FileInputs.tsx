@@ -1,11 +1,6 @@
-import { createRef, type JSX } from "preact";
+import type { JSX } from "preact";
+import { filesInput, folderInput } from "../state/chooser";
 import { openFiles } from "../state/open";
-
-const filesInput = createRef<HTMLInputElement>();
-const folderInput = createRef<HTMLInputElement>();
-
-export const chooseFiles = (): void => filesInput.current?.click();
-export const chooseFolder = (): void => folderInput.current?.click();
 
 function take(event: Event): void {
   const input = event.currentTarget as HTMLInputElement;

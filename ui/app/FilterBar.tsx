@@ -1,13 +1,14 @@
 // The filters as removable chips, and how much of the profile they leave.
+
 import type { JSX } from "preact";
-import type { Filter } from "../core/view";
+import type { Filter, FindingKind } from "../core/protocol";
+import { findingTitles } from "../core/protocol";
 import { Shade } from "../flame/palette";
 import { Swatch } from "../flame/Swatch";
 import { summary } from "../state/answers";
 import { amount, change, comparing, narrowed, ofWhole, relativeChange } from "../state/format";
-import { showProfiles } from "../state/open";
+import { showProfiles } from "../state/profiles";
 import { frameFilters } from "../state/selection";
-import { findingTitles } from "../state/trust";
 import { hasFilter, removeFilter, toggleFilter, updateView, view } from "../state/view";
 import { Segments } from "../widgets/Choices";
 import { Icon, IconButton } from "../widgets/Icon";
@@ -27,7 +28,10 @@ function wording({ kind, pattern = "", match, key }: Filter): [string, string] {
       return [`${key} ≠`, subject];
     case "finding": {
       const [finding] = pattern.split(":");
-      return [findingTitles[finding] ?? finding, pattern.slice(finding.length + 1).replaceAll(",", ", ")];
+      return [
+        findingTitles[finding as FindingKind] ?? finding,
+        pattern.slice(finding.length + 1).replaceAll(",", ", "),
+      ];
     }
     default:
       return [frameFilters.find((f) => f.kind === kind)?.label ?? kind, subject];

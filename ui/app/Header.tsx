@@ -1,17 +1,19 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import logo from "../../static/icon.svg";
+import { standalone } from "../core/assets";
 import { ShareControls } from "../share/ShareControls";
 import { summary } from "../state/answers";
-import { closeProfiles, shownProfiles } from "../state/open";
+import { chooseFiles, chooseFolder } from "../state/chooser";
+import { keeping, setKeeping } from "../state/keeping";
+import { namesOf, shownProfiles } from "../state/profiles";
+import { goToStart } from "../state/session";
 import { dark, toggleTheme } from "../state/theme";
 import { updateView } from "../state/view";
-import { profiles } from "../state/workspace";
 import { Select } from "../widgets/Choices";
 import { Icon } from "../widgets/Icon";
 import { MenuButton, type MenuItem } from "../widgets/Menu";
-import { chooseFiles, chooseFolder } from "./FileInputs";
-import { namesOf, ProfilesButton } from "./Profiles";
+import { ProfilesButton } from "./Profiles";
 import { Search } from "./Search";
 import { helpOpen } from "./shortcuts";
 
@@ -32,12 +34,19 @@ function moreItems(): MenuItem[] {
   const showHelp = (): void => {
     helpOpen.value = true;
   };
+  const keepFiles: MenuItem = {
+    label: "Keep files in this browser",
+    hint: "So that a reload brings them back",
+    checked: keeping.value,
+    run: () => setKeeping(!keeping.value),
+  };
   return [
     { label: "Add a folder…", run: chooseFolder },
     { label: dark.value ? "Light theme" : "Dark theme", run: toggleTheme },
     { label: "Keys and gestures", key: "?", run: showHelp },
     "separator",
-    { label: "Close all profiles", run: () => closeProfiles(profiles.value.map((p) => p.id)) },
+    ...(standalone ? [] : [keepFiles]),
+    { label: "Close all profiles", run: goToStart },
   ];
 }
 
@@ -56,9 +65,11 @@ export function Header(): JSX.Element {
   return (
     <header class="bar header">
       <Title />
-      <h1 class="brand">
-        <img src={logo} alt="" />
-        <span>trueflame</span>
+      <h1>
+        <button type="button" class="brand" title="Back to the start page" onClick={goToStart}>
+          <img src={logo} alt="" />
+          <span>trueflame</span>
+        </button>
       </h1>
       <ProfilesButton />
       <SampleType />

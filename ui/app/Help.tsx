@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { frameFilters } from "../state/selection";
 import { Dialog } from "../widgets/Dialog";
-import { helpOpen } from "./shortcuts";
 
 /** Keys are separated by " / ". */
 const groups: Record<string, string[][]> = {
@@ -33,12 +32,9 @@ const groups: Record<string, string[][]> = {
   ],
 };
 
-export function Help(): JSX.Element {
-  const close = (): void => {
-    helpOpen.value = false;
-  };
+export function Help({ onClose }: { onClose: () => void }): JSX.Element {
   return (
-    <Dialog title="Keys and gestures" onClose={close} wide>
+    <Dialog title="Keys and gestures" onClose={onClose} wide>
       <div class="help">
         {Object.entries(groups).map(([title, rows]) => (
           <section key={title}>

@@ -1,9 +1,9 @@
 // What floats over the page without moving it: errors, progress, and the offer that a second profile brings.
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { restoring } from "../core/client";
-import { errors, notice } from "../state/errors";
-import { activity } from "../state/workspace";
+import { preparing } from "../core/client";
+import { activity } from "../state/activity";
+import { clearErrors, errors, notice } from "../state/errors";
 import { Icon, IconButton } from "../widgets/Icon";
 import { OfferCard } from "./Profiles";
 
@@ -13,24 +13,31 @@ function Alerts(): JSX.Element | null {
     if (messages.length) performance.mark("trueflame:error");
   }, [messages]);
   if (!messages.length) return null;
-  const dismiss = (): void => {
-    errors.value = [];
+  const retry = messages.findLast((problem) => problem.retry)?.retry;
+  const tryAgain = (): void => {
+    clearErrors();
+    retry?.();
   };
   return (
     <div class="toast error" role="alert">
       <Icon name="warning" />
       <div class="toast-text">
-        {messages.map((message) => (
+        {messages.map(({ message }) => (
           <p key={message}>{message}</p>
         ))}
       </div>
-      <IconButton icon="cross" label="Dismiss" onClick={dismiss} />
+      {retry && (
+        <button type="button" class="button" onClick={tryAgain}>
+          Try again
+        </button>
+      )}
+      <IconButton icon="cross" label="Dismiss" onClick={clearErrors} />
     </div>
   );
 }
 
 function Progress(): JSX.Element | null {
-  if (!activity.value && !restoring.value) return null;
+  if (!activity.value && !preparing.value) return null;
   const { label = "Restoring what was open", progress, cancel } = activity.value ?? {};
   return (
     <div class="toast late">

@@ -1,24 +1,16 @@
 // Choosing what to show when several profiles are open.
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { plural } from "../state/format";
-import { closeProfiles, offer, shownProfiles, showProfiles } from "../state/open";
+import { listedFiles, OpenFiles } from "../start/OpenFiles";
+import { remove } from "../state/open";
+import { namesOf, offer, profileName, shownProfiles, showProfiles } from "../state/profiles";
 import { view } from "../state/view";
+import { plural } from "../state/words";
 import { profiles } from "../state/workspace";
 import { Segments } from "../widgets/Choices";
+import { firstClick } from "../widgets/clicks";
 import { Dialog } from "../widgets/Dialog";
 import { Icon, IconButton } from "../widgets/Icon";
-
-/** Profiles often share a name, so those that do are numbered in the order opened. */
-export function profileName(id: number): string {
-  const name = profiles.value.find((p) => p.id === id)?.name ?? "";
-  const namesakes = profiles.value.filter((p) => p.name === name);
-  return namesakes.length > 1 ? `${name} (${namesakes.findIndex((p) => p.id === id) + 1})` : name;
-}
-
-export function namesOf(ids: number[]): string {
-  return ids.length > 2 ? plural(ids.length, "profile") : ids.map(profileName).join(" + ");
-}
 
 export function OfferCard(): JSX.Element | null {
   if (!offer.value) return null;
@@ -27,7 +19,7 @@ export function OfferCard(): JSX.Element | null {
     offer.value = null;
   };
   const replace = (): void => {
-    void showProfiles(after, []).then(() => closeProfiles(before));
+    void showProfiles(after, []).then(() => remove({ profiles: before }));
   };
   return (
     <section class="toast offer" aria-label="Several profiles">
@@ -59,7 +51,12 @@ export function OfferCard(): JSX.Element | null {
 type Role = "shown" | "base" | "off";
 
 function ProfileRow({ id, samples }: { id: number; samples: number }): JSX.Element {
-  const [shown, base] = [shownProfiles(), view.value.base ?? []];
+  const shown = shownProfiles();
+  const base = view.value.base ?? [];
+  const roleOf = (): Role => {
+    if (shown.includes(id)) return "shown";
+    return base.includes(id) ? "base" : "off";
+  };
   const others = (ids: number[]): number[] => ids.filter((other) => other !== id);
   const setRole = (role: Role): void => {
     let nextShown = role === "shown" ? [...others(shown), id] : others(shown);
@@ -80,15 +77,19 @@ function ProfileRow({ id, samples }: { id: number; samples: number }): JSX.Eleme
           { value: "base", label: "Base" },
           { value: "off", label: "Off" },
         ]}
-        value={shown.includes(id) ? "shown" : base.includes(id) ? "base" : "off"}
+        value={roleOf()}
         onChange={setRole}
       />
-      <IconButton icon="cross" label={`Close ${profileName(id)}`} onClick={() => closeProfiles([id])} />
+      <IconButton
+        icon="cross"
+        label={`Close ${profileName(id)}`}
+        onClick={firstClick(() => remove({ profiles: [id] }))}
+      />
     </li>
   );
 }
 
-/** What is being shown. It opens the list of profiles. */
+/** What is being shown. It opens the list of profiles and files. */
 export function ProfilesButton(): JSX.Element {
   const open = useSignal(false);
   const setOpen = (value: boolean) => (): void => {
@@ -109,13 +110,15 @@ export function ProfilesButton(): JSX.Element {
         <Icon name="down" />
       </button>
       {open.value && (
-        <Dialog title="Profiles" onClose={setOpen(false)}>
+        <Dialog title="Profiles and files" onClose={setOpen(false)}>
           <p class="muted">Profiles that are shown together are merged. Make one the base to compare with it.</p>
           <ul class="profile-list">
             {profiles.value.map(({ id, samples }) => (
               <ProfileRow key={id} id={id} samples={samples} />
             ))}
           </ul>
+          {listedFiles().length > 0 && <h3>Files</h3>}
+          <OpenFiles />
         </Dialog>
       )}
     </>

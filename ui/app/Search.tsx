@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { search, summary } from "../state/answers";
-import { amount, byline, count, headline, narrowed, ofWhole, sizeOf } from "../state/format";
+import { amount, byline, headline, narrowed, ofWhole, sizeOf } from "../state/format";
 import { currentMatch, matchScope, stepMatch } from "../state/selection";
 import { updateView, view } from "../state/view";
+import { count } from "../state/words";
 import { Icon, IconButton } from "../widgets/Icon";
 
 function Outcome(): JSX.Element | null {

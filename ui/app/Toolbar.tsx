@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Granularity, Tab } from "../core/view";
+import type { Granularity, Tab } from "../core/protocol";
 import { updateView, view } from "../state/view";
 import { Segments, Select, Tabs } from "../widgets/Choices";
 

@@ -1,12 +1,13 @@
 import { computed } from "@preact/signals";
 import type { FunctionComponent, JSX } from "preact";
-import type { Panel, Tab } from "../core/view";
+import type { Panel, Tab } from "../core/protocol";
 import { MainFlame } from "../flame/MainFlame";
 import { Details } from "../panels/Details";
 import { Functions } from "../panels/Functions";
 import { Banners } from "../share/Banners";
+import { KeepingNote } from "../start/Keeping";
 import { summary, upToDate, viewError } from "../state/answers";
-import { alarms } from "../state/trust";
+import { checks } from "../state/trust";
 import { setView, updateView, view } from "../state/view";
 import { TrustBar } from "../trust/TrustBar";
 import { Tabs } from "../widgets/Choices";
@@ -72,6 +73,7 @@ function Upper(): JSX.Element {
 
 function Lower(): JSX.Element {
   const Content = panels[panel.value];
+  const alarms = checks.value?.alarms ?? 0;
   return (
     <div class="lower">
       <div class="bar">
@@ -85,7 +87,7 @@ function Lower(): JSX.Element {
             { value: "source", label: "Source" },
             { value: "assembly", label: "Assembly" },
             { value: "labels", label: "Labels" },
-            { value: "checks", label: "Checks", badge: alarms.value > 0 && <span class="badge">{alarms.value}</span> },
+            { value: "checks", label: "Checks", badge: alarms > 0 && <span class="badge">{alarms}</span> },
             { value: "facts", label: "Profile" },
           ]}
         />
@@ -111,6 +113,7 @@ export function Workbench(): JSX.Element {
         <Splitter />
         <Lower />
       </main>
+      <KeepingNote />
     </div>
   );
 }

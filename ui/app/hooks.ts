@@ -1,8 +1,7 @@
-// window.trueflame, a public interface: add to it, but never change it.
+// window.trueflame, a public interface: add to it, but never change it. docs/architecture.md describes it.
 import { effect } from "@preact/signals";
 import { call } from "../core/client";
-import type { Report } from "../core/report";
-import type { Top } from "../core/requests";
+import type { Report, TopResult } from "../core/protocol";
 import { exportAs, link } from "../share/hooks";
 import { upToDate, viewError } from "../state/answers";
 import { openFiles } from "../state/open";
@@ -27,9 +26,10 @@ export function installHooks(): void {
       await painted();
     },
     async report(): Promise<Report> {
-      return structuredClone(await audited());
+      await audited();
+      return call("report", {});
     },
-    async top(n = 10): Promise<Top> {
+    async top(n = 10): Promise<TopResult> {
       await audited(); // until then, the lightest functions may be mangled
       return call("top", { view: view.value, limit: Math.min(Math.floor(n), 2 ** 31) });
     },

@@ -1,21 +1,31 @@
 import "./styles";
 import { render } from "preact";
-import { connect } from "../core/client";
+import { standalone } from "../core/assets";
 import { warmUpLabels } from "../flame/labels";
 import { startMainFlame } from "../flame/MainFlame";
 import { startAnswering } from "../state/answers";
-import { boot } from "../state/boot";
 import { acceptDrops } from "../state/drop";
+import { startKeeping } from "../state/keeping";
+import { followAddress } from "../state/navigation";
+import { startChecking } from "../state/trust";
+import { startCore } from "../state/workspace";
 import { App } from "./App";
 import { installHooks } from "./hooks";
+import { installOfflineCopy } from "./offline";
 import { acceptShortcuts } from "./shortcuts";
 
-connect();
+startCore();
+// The checks are asked for first, so that no graph is shown before its warnings.
+startChecking();
 startAnswering();
 startMainFlame();
 acceptDrops();
 acceptShortcuts();
 installHooks();
 render(<App />, document.getElementById("app") as HTMLElement);
-boot();
+followAddress();
+if (!standalone) {
+  startKeeping();
+  installOfflineCopy();
+}
 setTimeout(warmUpLabels);

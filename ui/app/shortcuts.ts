@@ -1,10 +1,10 @@
 // The keys that work anywhere on the page. Help.tsx lists them.
 import { signal } from "@preact/signals";
-import type { View } from "../core/view";
+import type { View } from "../core/protocol";
+import { chooseFiles } from "../state/chooser";
 import { filterFrame, frameFilters, stepMatch } from "../state/selection";
 import { updateView, view } from "../state/view";
 import { profiles } from "../state/workspace";
-import { chooseFiles } from "./FileInputs";
 
 export const helpOpen = signal(false);
 

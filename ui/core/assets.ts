@@ -1,5 +1,4 @@
 // Where the page's parts come from: a host, or the one HTML file that holds them all.
-import { receiveHandedFiles } from "../share/handover";
 
 /** Filled in by scripts/site.mjs. */
 declare const BUILD: {
@@ -37,15 +36,14 @@ export function startWorker(): Worker {
     : URL.createObjectURL(
         new Blob([Uint8Array.from(atob(embedded("worker")), (c) => c.charCodeAt(0))], { type: "text/javascript" }),
       );
-  const worker = new Worker(workerUrl);
-  receiveHandedFiles(worker);
-  return worker;
+  return new Worker(workerUrl);
 }
 
 async function fetchAsset(path: string): Promise<Response> {
-  const response = await fetch(assetUrl(path));
-  if (!response.ok)
-    throw new Error(`${path} could not be loaded: the site answered ${response.status}. Reload the page.`);
+  const response = await fetch(assetUrl(path)).catch(() => {
+    throw new Error(`${path} could not be downloaded. Check the connection.`);
+  });
+  if (!response.ok) throw new Error(`${path} could not be downloaded: the site answered ${response.status}.`);
   return response;
 }
 
@@ -58,15 +56,21 @@ export async function fetchCore(): Promise<Response> {
 
 let core: Promise<WebAssembly.Module> | undefined;
 
-/** Compiles the core once; every worker can be given the same module. */
+async function compileCore(): Promise<WebAssembly.Module> {
+  const response = await fetchCore();
+  // Streaming insists on this type, which not every host knows.
+  const type = "application/wasm";
+  const typed = response.headers.get("content-type") === type;
+  return WebAssembly.compileStreaming(
+    typed ? response : new Response(response.body, { headers: { "content-type": type } }),
+  );
+}
+
+/** Compiles the core once; every worker can be given the same module. After a failure it tries anew. */
 export function loadCore(): Promise<WebAssembly.Module> {
-  core ??= fetchCore().then((response) => {
-    // Streaming insists on this type, which not every host knows.
-    const type = "application/wasm";
-    const typed = response.headers.get("content-type") === type;
-    return WebAssembly.compileStreaming(
-      typed ? response : new Response(response.body, { headers: { "content-type": type } }),
-    );
+  core ??= compileCore().catch((error) => {
+    core = undefined;
+    throw error;
   });
   return core;
 }

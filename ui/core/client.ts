@@ -1,75 +1,73 @@
-// The core as the page sees it: a worker that can be replaced at any time, because
-// the page keeps a journal of the requests that made its workspace.
+// The core as the page sees it: a worker that can be replaced at any time.
 import { signal } from "@preact/signals";
-import { showError } from "../state/errors";
-import type { Input } from "../worker/protocol";
-import { type CallOptions, Connection, Lost } from "./connection";
-import type { Args, Op, Result } from "./requests";
+import { type CallOptions, Connection, CouldNotStart, Lost } from "./connection";
+import type { Args, Op, Result } from "./protocol";
 
-export interface JournalEntry {
-  op: Op;
-  args: Args<Op>;
-  files: Input[];
+export type Call = <K extends Op>(op: K, args: Args<K>, options?: CallOptions) => Promise<Result<K>>;
+
+export interface Owner {
+  /** Gives a new worker what is open. Every other call waits for it. It must not fail. */
+  prepare(call: Call): Promise<void>;
+  /** Hears of a core that stopped by itself. Calls fail until `restart`. */
+  onDeath(reason: string): void;
 }
 
-/** The requests that changed the workspace, oldest first. */
-export const journal = signal<JournalEntry[]>([]);
+/** Whether a new worker is being given what is open. */
+export const preparing = signal(false);
 
-/** Counts the times that a new worker has been given the workspace. */
-export const restarts = signal(0);
+let owner: Owner;
+/** It is undefined after a start that failed. */
+let connection: Connection | undefined;
+let started: Promise<void>;
+let prepared = Promise.resolve();
+let everReady = false;
 
-export const restoring = signal(false);
-
-/** A worker that keeps dying would otherwise be restarted for ever. */
-const maxDeathsPerMinute = 3;
-let deaths: number[] = [];
-let connection: Connection;
-let usable = Promise.resolve();
-
-export function connect(): void {
-  connection = new Connection(onDeath);
-  connection.ready.then(
-    () => performance.mark("trueflame:ready"),
-    () => {},
-  );
+/** Must come before any other call. */
+export function ownedBy(by: Owner): void {
+  owner = by;
 }
 
-function onDeath(reason: string): void {
-  if (!performance.getEntriesByName("trueflame:ready").length) {
-    showError(`trueflame could not start: ${reason}`);
-    return;
-  }
-  deaths = [...deaths.filter((at) => at > performance.now() - 60_000), performance.now()];
-  if (deaths.length > maxDeathsPerMinute) {
-    showError(`The core keeps stopping (${reason}). Reload the page, and try fewer or smaller files.`);
-    return;
-  }
-  showError(`The core stopped (${reason}). It has been restarted with the files that were open.`);
-  restart();
+/** Starts a worker unless there is one, and waits until it runs. It fails with CouldNotStart. */
+export function ensureStarted(): Promise<void> {
+  if (!connection) start();
+  return started;
 }
 
-/** Replaces the worker with one that has had only the journal's requests. */
-export function restart(): void {
-  connection.end("the core was restarted");
-  const fresh = new Connection(onDeath);
+function start(): Connection {
+  const fresh = new Connection((reason) => owner.onDeath(reason));
   connection = fresh;
-  restoring.value = true;
-  usable = (async () => {
-    try {
-      for (const { op, args, files } of journal.value) await fresh.call(op, args, { files });
-      await fresh.call("sync", { audit: false });
-      restarts.value++;
-    } catch (error) {
-      if (!(error instanceof Lost)) showError(error);
-    } finally {
-      if (connection === fresh) restoring.value = false;
-    }
-  })();
+  started = fresh.ready;
+  started.then(markReady, (error) => {
+    if (error instanceof CouldNotStart && connection === fresh) connection = undefined;
+  });
+  // Nothing can be open before a core has run.
+  if (everReady) {
+    preparing.value = true;
+    prepared = owner.prepare(fresh.call.bind(fresh)).then(() => {
+      if (connection === fresh || !connection) preparing.value = false;
+    });
+  }
+  return fresh;
 }
 
-/** Sends a request that leaves the workspace as it is. For any other, use `change`. */
-export async function call<K extends Op>(op: K, args: Args<K>, options?: CallOptions): Promise<Result<K>> {
-  // Unless it must wait, it is sent at once: the core then works while the page renders.
-  for (let awaited: Promise<void> | undefined; restoring.peek() && awaited !== usable; await awaited) awaited = usable;
-  return connection.call(op, args, options);
+function markReady(): void {
+  if (!everReady) performance.mark("trueflame:ready");
+  everReady = true;
 }
+
+/** Replaces the worker, which stops whatever it does and is the only way to get its memory back. */
+export function restart(): void {
+  connection?.end(new Lost("the core was restarted"));
+  start();
+}
+
+/** Sends a request. One that changes the workspace goes through `change` of state/workspace.ts instead. */
+export const call: Call = async (op, args, options) => {
+  let current = connection ?? start();
+  // Unless it must wait, it is sent at once: the core then works while the page renders.
+  while (preparing.peek()) {
+    await prepared;
+    current = connection ?? current;
+  }
+  return current.call(op, args, options);
+};

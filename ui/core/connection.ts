@@ -1,6 +1,6 @@
-import type { FromWorker, Input, Progress, ToWorker } from "../worker/protocol";
+import type { FromWorker, Input, Progress, ToWorker } from "../worker/messages";
 import { loadCore, startWorker } from "./assets";
-import type { Args, Op, Result } from "./requests";
+import type { Args, Op, Result } from "./protocol";
 
 export interface CallOptions {
   files?: Input[];
@@ -14,6 +14,9 @@ export class Cancelled extends Error {}
 /** The worker died or was replaced before it answered. */
 export class Lost extends Error {}
 
+/** The core never got as far as running, as when its download failed. The next call tries again. */
+export class CouldNotStart extends Error {}
+
 interface Waiting {
   resolve: (result: unknown) => void;
   reject: (error: Error) => void;
@@ -23,14 +26,18 @@ interface Waiting {
 /** A binary has several large sections to inflate at once, while the core waits. */
 const inflaterCount = 2;
 
+/** Starting counts as a request, so that a death rejects it like any other. */
+const startId = 0;
+
 /** One life of the core, with the workers that inflate for it. */
 export class Connection {
   readonly ready: Promise<void>;
   private readonly workers: Worker[];
   private readonly waiting = new Map<number, Waiting>();
   private lastId = 0;
-  private ended?: Lost;
+  private ended?: Error;
 
+  /** onDeath is told of a core that stops after it has started. */
   constructor(private readonly onDeath: (reason: string) => void) {
     this.workers = Array.from({ length: 1 + inflaterCount }, () => startWorker());
     const [core, ...helpers] = this.workers;
@@ -42,12 +49,11 @@ export class Connection {
     for (const worker of this.workers) {
       worker.onerror = (event) => {
         event.preventDefault();
-        this.die(event.message ?? "its script did not load");
+        this.die(event.message ?? "its script could not be downloaded.");
       };
     }
     core.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
-    // Starting is request 0, so that a death rejects it like any other.
-    this.ready = new Promise((resolve, reject) => this.waiting.set(0, { resolve: () => resolve(), reject }));
+    this.ready = new Promise((resolve, reject) => this.waiting.set(startId, { resolve: () => resolve(), reject }));
     loadCore().then(
       (module) => core.postMessage({ type: "core", module, inflaters } satisfies ToWorker, inflaters),
       (error: Error) => this.die(error.message),
@@ -56,7 +62,7 @@ export class Connection {
 
   async call<K extends Op>(op: K, args: Args<K>, options: CallOptions = {}): Promise<Result<K>> {
     const { files = [], signal, onProgress } = options;
-    if (this.waiting.has(0)) await this.ready;
+    if (this.waiting.has(startId)) await this.ready;
     if (signal?.aborted) throw new Cancelled();
     if (this.ended) throw this.ended;
     const id = ++this.lastId;
@@ -73,8 +79,8 @@ export class Connection {
   }
 
   /** Stops the workers, which is the only way to get wasm memory back. */
-  end(reason: string): void {
-    this.ended ??= new Lost(reason);
+  end(reason: Error): void {
+    this.ended ??= reason;
     for (const worker of this.workers) worker.terminate();
     for (const { reject } of this.waiting.values()) reject(this.ended);
     this.waiting.clear();
@@ -82,8 +88,12 @@ export class Connection {
 
   private die(reason: string): void {
     if (this.ended) return;
-    this.end(reason);
-    this.onDeath(reason);
+    if (this.waiting.has(startId)) {
+      this.end(new CouldNotStart(`trueflame could not start: ${reason}`));
+    } else {
+      this.end(new Lost(reason));
+      this.onDeath(reason);
+    }
   }
 
   private send(message: ToWorker): void {
@@ -91,23 +101,30 @@ export class Connection {
   }
 
   private receive(message: FromWorker): void {
-    if (message.type === "died") {
-      this.die(message.reason);
-      return;
+    switch (message.type) {
+      case "died":
+        this.die(message.reason);
+        break;
+      case "ready":
+        this.take(startId)?.resolve(null);
+        break;
+      case "progress":
+        this.waiting.get(message.id)?.onProgress?.(message.progress);
+        break;
+      case "error":
+        this.take(message.id)?.reject(message.cancelled ? new Cancelled() : new Error(message.message));
+        break;
+      case "result":
+        this.take(message.id)?.resolve({
+          ...JSON.parse(new TextDecoder().decode(message.json)),
+          ...message.attachments,
+        });
     }
-    const id = message.type === "ready" ? 0 : message.id;
+  }
+
+  private take(id: number): Waiting | undefined {
     const waiting = this.waiting.get(id);
-    if (message.type === "progress") {
-      waiting?.onProgress?.(message.progress);
-      return;
-    }
     this.waiting.delete(id);
-    if (message.type === "ready") waiting?.resolve(null);
-    else if (message.type === "error")
-      waiting?.reject(message.cancelled ? new Cancelled() : new Error(message.message));
-    else {
-      const result: unknown = JSON.parse(message.json);
-      waiting?.resolve(Object.keys(message.columns).length ? { ...(result as object), ...message.columns } : result);
-    }
+    return waiting;
   }
 }

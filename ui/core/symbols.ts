@@ -1,6 +1,5 @@
-import type { Frame, Heat, HeatColumns, SymbolColumns } from "./requests";
+import { type Frame, type Heat, type HeatColumns, type SymbolColumns, stringsPerFrame } from "./protocol";
 
-const stringsPerFrame = 5;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** The frames of a flame graph or a table. A string is decoded only once it is shown. */

@@ -1,53 +1,5 @@
-// The view, as core/query/views/view.go defines it. Absent fields have their zero value.
-
-export type Granularity = "" | "line" | "file" | "package";
-export type Tab = "" | "neighbours" | "graph";
-export type Panel = "" | "source" | "assembly" | "labels" | "checks" | "facts";
-export type SortColumn = "" | "total" | "name" | "before" | "after";
-export type FrameFilterKind = "focus" | "ignore" | "hide" | "show-from";
-
-export interface Filter {
-  kind: FrameFilterKind | "collapse-recursion" | "only-my-code" | "label" | "ignore-label" | "finding";
-  pattern?: string;
-  match?: "" | "text" | "regexp";
-  by?: Granularity;
-  key?: string;
-  range?: { min: string; max: string };
-}
-
-/** A row, and a point in it as a fraction of the root's width. */
-export interface Position {
-  depth: number;
-  at: number;
-}
-
-export interface Zoom {
-  from: number;
-  to: number;
-  depth?: number;
-}
-
-export interface View {
-  profiles?: number[];
-  base?: number[];
-  normalize?: boolean;
-  sampleType?: string;
-  granularity?: Granularity;
-  filters?: Filter[];
-  groupBy?: string;
-  showAllocators?: boolean;
-  inverted?: boolean;
-  alphabetical?: boolean;
-  search?: string;
-  searchRegexp?: boolean;
-  selected?: string;
-  box?: Position;
-  zoom?: Zoom;
-  tab?: Tab;
-  panel?: Panel;
-  sort?: SortColumn;
-  ascending?: boolean;
-}
+// Checks a view that comes from an address, where anyone can have edited it.
+import type { View, Zoom } from "./protocol";
 
 type Check = (value: unknown) => boolean;
 

@@ -1,7 +1,8 @@
 // The graph for screen readers: the current box with its ancestors, siblings and children.
 import type { ReadonlySignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { byline, headline, plural } from "../state/format";
+import { byline, headline } from "../state/format";
+import { plural } from "../state/words";
 import type { Box, Boxes } from "./boxes";
 import type { FlameModel } from "./model";
 

@@ -1,7 +1,8 @@
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { figuresOf, type Position } from "../core/view";
+import type { Position } from "../core/protocol";
+import { figuresOf } from "../core/view";
 import { detail, figuresKey, paintedKey, search } from "../state/answers";
 import { view } from "../state/view";
 import { clamp } from "../widgets/clamp";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Heat, Weight } from "../core/requests";
+import type { Heat, Weight } from "../core/protocol";
 import { amount, change, comparing, narrowed, ofView, ofWhole, relativeChange } from "../state/format";
 
 type NamedWeight = [name: string, weight: Weight];

@@ -1,7 +1,7 @@
 // The outline and tooltip under the pointer. They are elements, so hovering repaints no canvas.
 import type { CSSProperties, JSX } from "preact";
-import { FrameKind } from "../core/requests";
-import { percent, plural } from "../state/format";
+import { FrameKind } from "../core/protocol";
+import { percent, plural } from "../state/words";
 import type { Box } from "./boxes";
 import { HeatTable } from "./HeatTable";
 import type { FlameModel } from "./model";

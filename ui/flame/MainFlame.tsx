@@ -1,13 +1,14 @@
 import { computed, effect } from "@preact/signals";
 import type { JSX } from "preact";
-import { FrameKind } from "../core/requests";
-import type { View } from "../core/view";
-import { frameMenu, positionOf, zoomOf } from "../state/selection";
+import type { View } from "../core/protocol";
+import { FrameKind } from "../core/protocol";
+import { positionOf, zoomOf } from "../state/selection";
 import { updateView, view } from "../state/view";
 import { profiles } from "../state/workspace";
 import { openMenu } from "../widgets/Menu";
 import type { Box } from "./boxes";
 import { FlameGraph } from "./FlameGraph";
+import { frameMenu } from "./frameMenu";
 import type { FlameActions } from "./gestures";
 import { Minimap } from "./Minimap";
 import { everything, FlameModel, isZoomed } from "./model";

@@ -2,14 +2,15 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import type { Position } from "../core/view";
+import type { Position } from "../core/protocol";
 import { byline, headline } from "../state/format";
-import { frameMenu, positionOf, zoomOf } from "../state/selection";
+import { positionOf, zoomOf } from "../state/selection";
 import { figures, updateView, view } from "../state/view";
 import { Empty } from "../widgets/Empty";
 import { openMenu } from "../widgets/Menu";
 import type { Box, Boxes } from "./boxes";
 import { FlameGraph } from "./FlameGraph";
+import { frameMenu } from "./frameMenu";
 import type { FlameActions } from "./gestures";
 import { everything, FlameModel } from "./model";
 

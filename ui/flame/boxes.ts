@@ -1,9 +1,13 @@
-import type { FlameColumns, FlameWindow, Frame, Heat, Place } from "../core/requests";
+import {
+  Flag,
+  type FlameColumns,
+  type FlameWindow,
+  type Frame,
+  type Heat,
+  type Place,
+  type Position,
+} from "../core/protocol";
 import { heatAt, Symbols } from "../core/symbols";
-import type { Position } from "../core/view";
-
-/** The bits of the `flags` column. */
-export const Flag = { inlined: 1, noise: 2 } as const;
 
 export interface Box extends Place, Heat {
   index: number;

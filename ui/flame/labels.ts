@@ -1,5 +1,5 @@
 // Fits names into boxes. Widths are summed from a table of characters, since measureText is slow.
-import type { Frame } from "../core/requests";
+import type { Frame } from "../core/protocol";
 
 export const fontFamily = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
 export const font = `11.5px ${fontFamily}`;

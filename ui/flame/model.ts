@@ -1,6 +1,6 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
-import type { FlameWindow, TreeName } from "../core/requests";
-import { canonical, figuresOf, type View, type Zoom } from "../core/view";
+import type { FlameWindow, TreeName, View, Zoom } from "../core/protocol";
+import { canonical, figuresOf } from "../core/view";
 import { figuresKey } from "../state/answers";
 import { type Answer, Latest } from "../state/latest";
 import { figures, view } from "../state/view";

@@ -1,10 +1,12 @@
 // Draws in device pixels, so that edges are sharp at any density.
-import { FrameKind } from "../core/requests";
-import type { Zoom } from "../core/view";
-import { count, relativeChange } from "../state/format";
+
+import type { Zoom } from "../core/protocol";
+import { Flag, FrameKind } from "../core/protocol";
+import { relativeChange } from "../state/format";
+import { count } from "../state/words";
 import { clamp } from "../widgets/clamp";
 import type { Surface } from "../widgets/surface";
-import { type Box, type Boxes, Flag } from "./boxes";
+import type { Box, Boxes } from "./boxes";
 import { fitName, fits, font } from "./labels";
 import { type Palette, Shade, shadesOf } from "./palette";
 

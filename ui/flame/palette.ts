@@ -1,9 +1,10 @@
 // Colour follows the package or, in a comparison, the change. It never carries meaning alone.
+
 import { computed } from "@preact/signals";
-import { type Frame, FrameKind, type Weight } from "../core/requests";
+import { Flag, type Frame, FrameKind, type Weight } from "../core/protocol";
 import { hashOf } from "../core/symbols";
 import { dark } from "../state/theme";
-import { type Boxes, Flag } from "./boxes";
+import type { Boxes } from "./boxes";
 
 export interface Palette {
   /** Indexed by the shades below; inks are for the text on them. */

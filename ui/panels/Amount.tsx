@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Weight } from "../core/requests";
+import type { Weight } from "../core/protocol";
 import { amount, byline, comparing, headline, narrowed, ofWhole, sizeOf } from "../state/format";
 
 interface Props {

@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { chooseFiles } from "../app/FileInputs";
-import type { Instruction } from "../core/requests";
+import type { Instruction } from "../core/protocol";
 import { panelArgs } from "../state/answers";
-import { baseName, comparing, sizeOf } from "../state/format";
+import { chooseFiles } from "../state/chooser";
+import { comparing, sizeOf } from "../state/format";
 import { useAnswer } from "../state/latest";
-import { shownProfiles } from "../state/open";
-import { hasOwnProfile } from "../state/trust";
+import { hasOwnProfile, shownProfiles } from "../state/profiles";
 import { updateView, view } from "../state/view";
+import { baseName } from "../state/words";
 import { files } from "../state/workspace";
 import { Select } from "../widgets/Choices";
 import { Empty, Loading } from "../widgets/Empty";

@@ -1,14 +1,16 @@
 import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Graph } from "../core/requests";
+import type { GraphResult } from "../core/protocol";
+import { frameMenu } from "../flame/frameMenu";
 import { wheelZoomFactor } from "../flame/gestures";
 import { palette } from "../flame/palette";
 import { panelArgs } from "../state/answers";
-import { byline, count, headline } from "../state/format";
+import { byline, headline } from "../state/format";
 import { useAnswer } from "../state/latest";
-import { frameMenu, select } from "../state/selection";
+import { select } from "../state/selection";
 import { view } from "../state/view";
+import { count } from "../state/words";
 import { Select } from "../widgets/Choices";
 import { clamp } from "../widgets/clamp";
 import { Empty, Loading } from "../widgets/Empty";
@@ -80,8 +82,8 @@ function Arrow({ edge, nodes }: { edge: PlacedEdge; nodes: PlacedNode[] }): JSX.
 }
 
 /** Laying out and rendering are both slow, so each has a task of its own. */
-function Placing({ graph }: { graph: Graph }): JSX.Element {
-  const [done, setDone] = useState<{ graph: Graph; placed: PlacedGraph } | null>(null);
+function Placing({ graph }: { graph: GraphResult }): JSX.Element {
+  const [done, setDone] = useState<{ graph: GraphResult; placed: PlacedGraph } | null>(null);
   useLayoutEffect(() => {
     let timer = setTimeout(() => {
       const placed = placeGraph(graph);
@@ -103,7 +105,7 @@ function startingNode(nodes: PlacedNode[]): PlacedNode {
   return selected ?? nodes.toSorted((a, b) => a.y - b.y)[0];
 }
 
-function Picture({ graph, placed }: { graph: Graph; placed: PlacedGraph }): JSX.Element {
+function Picture({ graph, placed }: { graph: GraphResult; placed: PlacedGraph }): JSX.Element {
   const ref = useRef<HTMLDivElement>(null);
   const scale = useSignal(1);
   const zoomBy = (factor: number): void => {

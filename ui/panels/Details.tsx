@@ -1,12 +1,14 @@
 // The side panel: the selection's figures and stack or, with none, the hottest path.
 import type { JSX } from "preact";
-import { FrameKind, type StackEntry, type WeighedFrame } from "../core/requests";
+import { FrameKind, type StackEntry, type WeighedFrame } from "../core/protocol";
+import { frameMenu } from "../flame/frameMenu";
 import { HeatTable } from "../flame/HeatTable";
 import { changeShade, frameShade } from "../flame/palette";
 import { Swatch } from "../flame/Swatch";
 import { detail } from "../state/answers";
-import { byline, comparing, headline, percent } from "../state/format";
-import { filterFrame, frameFilters, frameMenu, reveal, revealFrame, select } from "../state/selection";
+import { byline, comparing, headline } from "../state/format";
+import { filterFrame, frameFilters, reveal, revealFrame, select } from "../state/selection";
+import { percent } from "../state/words";
 import { Loading } from "../widgets/Empty";
 import { Icon, IconButton } from "../widgets/Icon";
 import { MenuButton } from "../widgets/Menu";

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import { profileName } from "../app/Profiles";
-import type { Facts } from "../core/requests";
+import type { ProfileFacts } from "../core/protocol";
 import { panelArgs } from "../state/answers";
-import { count } from "../state/format";
 import { useAnswer } from "../state/latest";
+import { profileName } from "../state/profiles";
+import { count } from "../state/words";
 import { Empty, Loading } from "../widgets/Empty";
 import { code, Page, Table } from "../widgets/Page";
 
-function Profile({ facts }: { facts: Facts }): JSX.Element {
+function Profile({ facts }: { facts: ProfileFacts }): JSX.Element {
   const recorded = facts.time ? new Date(facts.time) : undefined;
   const entries = [
     ["Format", facts.format],
@@ -56,7 +56,7 @@ export function FactsPanel(): JSX.Element {
   if (!answer.result) return <Empty title={answer.error ?? ""} />;
   return (
     <Page label="Profile facts">
-      {answer.result.map((facts, i) => (
+      {answer.result.profiles.map((facts, i) => (
         <Profile key={i} facts={facts} />
       ))}
     </Page>

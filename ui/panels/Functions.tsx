@@ -1,14 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { TableColumns } from "../core/requests";
+import type { SortColumn, TableColumns } from "../core/protocol";
 import { heatAt, Symbols } from "../core/symbols";
-import type { SortColumn } from "../core/view";
+import { frameMenu } from "../flame/frameMenu";
 import { frameShade } from "../flame/palette";
 import { Swatch } from "../flame/Swatch";
 import { panelArgs, summary } from "../state/answers";
 import { amount, comparing, narrowed, ofWhole } from "../state/format";
 import { useAnswer } from "../state/latest";
-import { frameMenu, revealFrame, select } from "../state/selection";
+import { revealFrame, select } from "../state/selection";
 import { updateView, view } from "../state/view";
 import { Empty, Loading } from "../widgets/Empty";
 import { Grid, type GridColumn } from "../widgets/Grid";

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import type { LabelKey } from "../core/requests";
+import type { LabelKey } from "../core/protocol";
 import { panelArgs, summary } from "../state/answers";
-import { plural } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { addFilter, hasFilter, toggleFilter, updateView, view } from "../state/view";
+import { plural } from "../state/words";
 import { Empty, Loading } from "../widgets/Empty";
 import { IconButton } from "../widgets/Icon";
 import { Amount } from "./Amount";
@@ -52,11 +52,11 @@ function Label({ label: { key, values, omitted } }: { label: LabelKey }): JSX.El
 export function Labels(): JSX.Element {
   const answer = useAnswer("labels", panelArgs());
   if (!answer) return <Loading />;
-  if (!answer.result?.length)
+  if (!answer.result?.keys.length)
     return <Empty title="No labels">{answer.error ?? "No sample in this view has one."}</Empty>;
   return (
     <div class="page cards">
-      {answer.result.map((label) => (
+      {answer.result.keys.map((label) => (
         <Label key={label.key} label={label} />
       ))}
     </div>

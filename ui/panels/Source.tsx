@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { chooseFolder } from "../app/FileInputs";
-import type { HotLine, Source } from "../core/requests";
+import type { HotLine, SourceResult } from "../core/protocol";
 import { panelArgs } from "../state/answers";
-import { baseName, sizeOf } from "../state/format";
+import { chooseFolder } from "../state/chooser";
+import { sizeOf } from "../state/format";
 import { useAnswer } from "../state/latest";
 import { updateView, view } from "../state/view";
+import { baseName } from "../state/words";
 import { files } from "../state/workspace";
 import { Select } from "../widgets/Choices";
 import { Empty, Loading } from "../widgets/Empty";
@@ -42,7 +43,7 @@ function HotLines({ lines }: { lines: HotLine[] }): JSX.Element {
   );
 }
 
-function Text({ source: { file, lines }, text }: { source: Source; text: string[] }): JSX.Element {
+function Text({ source: { file, lines }, text }: { source: SourceResult; text: string[] }): JSX.Element {
   const own = useMemo(() => lines.filter((line) => line.file === file), [lines, file]);
   const byLine = useMemo(() => new Map(own.map((line) => [line.line, line])), [own]);
   const [hottestLine] = own;

@@ -1,7 +1,7 @@
 // What the source and assembly panels share.
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import type { Heat } from "../core/requests";
+import type { Heat } from "../core/protocol";
 import { sizeOf } from "../state/format";
 import type { GridColumn } from "../widgets/Grid";
 import { Amount } from "./Amount";

@@ -1,5 +1,5 @@
 import { Graph as Dagre, layout } from "@dagrejs/dagre";
-import type { Edge, Graph, WeighedFrame } from "../core/requests";
+import type { Edge, GraphResult, WeighedFrame } from "../core/protocol";
 import { sizeOf } from "../state/format";
 
 interface Point {
@@ -72,7 +72,7 @@ function labelOf({ short }: WeighedFrame): string {
 }
 
 /** As in pprof, a node's text grows with its self weight, and an edge's line with the weight of its calls. */
-export function placeGraph({ nodes, edges }: Graph): PlacedGraph {
+export function placeGraph({ nodes, edges }: GraphResult): PlacedGraph {
   const mostSelf = Math.max(1, ...nodes.map((node) => sizeOf(node.self)));
   const mostEdge = Math.max(1, ...edges.map((edge) => sizeOf(edge.weight)));
   const shareOf = (edge: Edge): number => sizeOf(edge.weight) / mostEdge;

@@ -1,23 +1,22 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { percent } from "../state/format";
-import { linked } from "../state/link";
-import { profilesInView } from "../state/trust";
+import { summary } from "../state/answers";
+import { linkedInView } from "../state/profiles";
+import { percent } from "../state/words";
 import { Icon, IconButton } from "../widgets/Icon";
 
 /** Tells the recipient of a link what it is. That stacks were folded cannot be dismissed. */
 export function Banners(): JSX.Element | null {
   const dismissed = useSignal(false);
-  const link = linked.value;
-  if (!link?.profiles.some((id) => profilesInView.value.includes(id))) return null;
-  if (link.folded) {
+  if (!linkedInView.value.length) return null;
+  if (summary.value?.folded) {
     return (
       <section class="bar banner warn" aria-label="Shared profile">
         <Icon name="warning" />
         <p>
-          <strong>This link was shortened to fit.</strong> Its lightest stacks, {percent(link.foldedShare)} of the
-          weight, end early in [other]. Totals and boxes are exact, but the table, search and filters cannot see into
-          [other].
+          <strong>This link was shortened to fit.</strong> Its lightest stacks, {percent(summary.value.foldedShare)} of
+          the weight, end early in [other]. Totals and boxes are exact, but the table, search and filters cannot see
+          into [other].
         </p>
       </section>
     );

@@ -2,15 +2,15 @@ import { useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { version } from "../core/assets";
+import type { Contents, Link } from "../core/protocol";
 import { messageOf } from "../state/errors";
-import { count, percent, plural } from "../state/format";
+import { count, percent, plural } from "../state/words";
 import { Segments } from "../widgets/Choices";
 import { Dialog } from "../widgets/Dialog";
 import { Icon } from "../widgets/Icon";
 import { download } from "./exports";
 import { htmlFormat } from "./formats";
 import { canPin, defaultChoices, type LinkChoices, makeLink, siteIsLocal } from "./links";
-import type { Contents, Link } from "./requests";
 
 const lengthUses: Record<number, string> = {
   65000: "Fits a GitHub comment",

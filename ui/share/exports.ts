@@ -1,12 +1,11 @@
 import { fetchCore, viewerTemplate } from "../core/assets";
+import { callVisibly } from "../state/activity";
 import { showError } from "../state/errors";
-import { baseName } from "../state/format";
-import { shownProfiles } from "../state/open";
+import { shownProfiles } from "../state/profiles";
 import { view } from "../state/view";
+import { baseName } from "../state/words";
 import { audited, profiles } from "../state/workspace";
 import { type Format, formats } from "./formats";
-import { takeOver } from "./handover";
-import { callVisibly } from "./requests";
 
 async function gzippedCore(): Promise<Blob> {
   return new Response((await fetchCore()).body?.pipeThrough(new CompressionStream("gzip"))).blob();
@@ -32,9 +31,9 @@ export async function exportBlob(id: string): Promise<Blob> {
   if (id === "png") return rasterized(await exportBlob("svg"));
   await audited();
   const [template, core] = id === "html" ? await Promise.all([viewerTemplate(), gzippedCore()]) : [];
-  const files = core && [{ name: "core", blob: core }];
-  const file = await callVisibly("Exporting", "export", { view: view.value, format: id, template }, files);
-  return new Blob([takeOver(file).blob], { type: format.type });
+  const files = core && [{ key: "core", name: "core", blob: core }];
+  const exported = await callVisibly("Exporting", "export", { view: view.value, format: id, template }, { files });
+  return new Blob([exported.files[0].blob], { type: format.type });
 }
 
 export async function download(format: Format): Promise<void> {

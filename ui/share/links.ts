@@ -1,8 +1,8 @@
 import { siteUrl, standalone, version } from "../core/assets";
 import { call } from "../core/client";
+import type { Contents, Link } from "../core/protocol";
 import { view } from "../state/view";
 import { audited } from "../state/workspace";
-import type { Contents, Link } from "./requests";
 
 export interface LinkChoices extends Contents {
   maxLength: number;

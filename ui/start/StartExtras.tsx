@@ -1,22 +1,20 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { standalone } from "../core/assets";
-import { errors, showError } from "../state/errors";
-import { forget, recent, refreshRecent, remembering, restore, setRemembering } from "../state/session";
-import type { Session } from "../state/store";
+import { openTypedAddress } from "../state/addresses";
+import { forget, openRecent, recent, refreshRecent } from "../state/keeping";
+import { startOnce } from "../state/open";
+import type { StoredSession } from "../state/store";
+import { listed } from "../state/words";
+import { firstClick } from "../widgets/clicks";
 import { IconButton } from "../widgets/Icon";
-
-/** Typing an address is consent to fetch it. */
-async function openAddress(text: string): Promise<void> {
-  errors.value = [];
-  const { openAddresses, parseAddress } = await import("../state/urls");
-  await openAddresses([parseAddress("profile", text.includes("://") ? text : `http://${text}`)], false);
-}
+import { KeepingCheckbox } from "./Keeping";
 
 function OpenAddress(): JSX.Element {
   const submit = (event: Event): void => {
     event.preventDefault();
-    openAddress(String(new FormData(event.currentTarget as HTMLFormElement).get("url")).trim()).catch(showError);
+    const text = String(new FormData(event.currentTarget as HTMLFormElement).get("url")).trim();
+    void startOnce(() => openTypedAddress(text));
   };
   return (
     <section class="start-extra">
@@ -37,27 +35,21 @@ function OpenAddress(): JSX.Element {
   );
 }
 
-async function reopen(id: string): Promise<void> {
-  if (await restore(id, true)) return;
-  await refreshRecent();
-  showError("That profile is no longer in the browser's storage.");
-}
-
-function RecentRow({ session }: { session: Session }): JSX.Element {
+function RecentRow({ session }: { session: StoredSession }): JSX.Element {
   const title = session.profiles.join(", ");
   const time = new Date(session.time);
   return (
     <li class="row">
-      <button type="button" class="recent row grow" onClick={() => reopen(session.id).catch(showError)}>
+      <button type="button" class="recent row grow" onClick={() => openRecent(session.id)}>
         <span class="grow clip">
           <strong>{title}</strong>{" "}
-          <span class="muted">{session.binaries.length > 0 && `with ${session.binaries.slice(0, 8).join(", ")}`}</span>
+          <span class="muted">{session.binaries.length > 0 && `with ${listed(session.binaries, 8)}`}</span>
         </span>
         <time class="muted" dateTime={time.toISOString()}>
           {time.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}
         </time>
       </button>
-      <IconButton icon="cross" label={`Forget ${title}`} onClick={() => forget(session.id)} />
+      <IconButton icon="cross" label={`Forget ${title}`} onClick={firstClick(() => forget(session.id))} />
     </li>
   );
 }
@@ -65,19 +57,12 @@ function RecentRow({ session }: { session: Session }): JSX.Element {
 function Recent(): JSX.Element | null {
   useEffect(() => void refreshRecent(), []);
   const sessions = recent.value;
-  if (!sessions || (!sessions.length && remembering.value)) return null;
+  if (!sessions) return null;
   return (
     <section class="start-extra" aria-label="Recent profiles">
       <div class="row">
         <h2 class="grow">Recent profiles</h2>
-        <label class="check muted">
-          <input
-            type="checkbox"
-            checked={remembering.value}
-            onChange={(event) => setRemembering(event.currentTarget.checked)}
-          />
-          Keep them in this browser
-        </label>
+        <KeepingCheckbox />
         {sessions.length > 0 && (
           <button type="button" class="link" onClick={() => forget()}>
             Forget all

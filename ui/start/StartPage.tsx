@@ -1,57 +1,25 @@
-import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import logo from "../../static/icon.svg";
-import { chooseFiles, chooseFolder } from "../app/FileInputs";
-import { assetUrl, standalone, version } from "../core/assets";
-import { showError } from "../state/errors";
-import { baseName } from "../state/format";
-import { offer, openFiles, showProfiles } from "../state/open";
+import { standalone, version } from "../core/assets";
+import { chooseFiles, chooseFolder } from "../state/chooser";
+import { examples, listExamples, openExample } from "../state/examples";
 import { dark, toggleTheme } from "../state/theme";
-import { files, report } from "../state/workspace";
+import { checks } from "../state/trust";
+import { baseName, listed } from "../state/words";
+import { files } from "../state/workspace";
+import { Findings } from "../trust/Findings";
 import { Icon } from "../widgets/Icon";
-import { lazy } from "../widgets/lazy";
+import { OpenFiles } from "./OpenFiles";
 import { StartExtras } from "./StartExtras";
 
-const Findings = lazy(async () => (await import("../trust/Findings")).Findings);
-
-interface Example {
-  id: string;
-  title: string;
-  about: string;
-  files: string[];
-}
-
-const examples = signal<Example[]>([]);
-
-async function fetchExample(path: string): Promise<Response> {
-  const response = await fetch(assetUrl(`examples/${path}`));
-  if (!response.ok) throw new Error(`The example ${path} could not be loaded: the site answered ${response.status}.`);
-  return response;
-}
-
-async function openExample(example: Example): Promise<void> {
-  const inputs = example.files.map(async (path) => ({
-    name: baseName(path),
-    blob: await (await fetchExample(path)).blob(),
-  }));
-  await openFiles(await Promise.all(inputs));
-  if (offer.value?.together) await showProfiles(offer.value.after, offer.value.before);
-}
-
 function Examples(): JSX.Element {
-  useEffect(() => {
-    fetchExample("examples.json")
-      .then(async (response) => {
-        examples.value = await response.json();
-      })
-      .catch(() => {}); // a site may be hosted without them
-  }, []);
+  useEffect(() => void listExamples(), []);
   return (
     <section class="examples" aria-label="Examples">
       {examples.value.length > 0 && <h2>Or open an example</h2>}
       {examples.value.map((example) => (
-        <button key={example.id} type="button" class="example" onClick={() => openExample(example).catch(showError)}>
+        <button key={example.id} type="button" class="example" onClick={() => openExample(example)}>
           <strong>{example.title}</strong>
           <span>{example.about}</span>
         </button>
@@ -61,15 +29,16 @@ function Examples(): JSX.Element {
 }
 
 function Waiting(): JSX.Element | null {
-  const names = files.value.filter((f) => f.kind === "binary").map((f) => baseName(f.name));
+  const names = files.value.filter((f) => f.kind === "binary" || f.kind === "source").map((f) => baseName(f.name));
   if (!names.length) return null;
-  const listed = names.length > 3 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
   return (
     <section class="waiting" aria-label="Waiting files">
       <p role="status">
-        <Icon name="info" /> <strong>{listed}</strong> {names.length > 1 ? "are" : "is"} waiting for a profile.
+        <Icon name="info" /> <strong>{listed(names, 3)}</strong> {names.length > 1 ? "are" : "is"} waiting for a
+        profile.
       </p>
-      {!!report.value?.findings.length && <Findings />}
+      <OpenFiles />
+      <Findings findings={checks.value?.findings ?? []} />
     </section>
   );
 }

@@ -1,10 +1,10 @@
 // The answers that several parts of the page share, and the order in which they are asked for.
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { View } from "../core/view";
+import type { View } from "../core/protocol";
 import { errors, showError } from "./errors";
 import { Latest } from "./latest";
 import { figures, view } from "./view";
-import { audited, changesBegun, changesEnded, profiles, revision } from "./workspace";
+import { audited, changesEnded, changing, profiles, revision, snapshot } from "./workspace";
 
 const latestSummary = new Latest("summary");
 export const summary = computed(() => latestSummary.answer.value?.result);
@@ -56,10 +56,15 @@ export function startAnswering(): void {
     else latestDetail.stop();
   });
 
+  followChanges();
+}
+
+/** Once the changes have ended and their graph is painted, marks trueflame:flame and starts the audit. */
+function followChanges(): void {
   let finished = 0;
   effect(() => {
     const ended = changesEnded.value;
-    if (ended === finished || ended !== changesBegun.value) return;
+    if (ended === finished || changing.value) return;
     const painted = upToDate.value;
     if (!painted && profiles.value.length && !viewError.value) return;
     finished = ended;
@@ -67,7 +72,7 @@ export function startAnswering(): void {
       // An alert marks trueflame:error as it appears, and scripts must see that first.
       if (painted && errors.value.length) setTimeout(() => performance.mark("trueflame:flame"));
       else if (painted) performance.mark("trueflame:flame");
-      audited().catch(showError);
+      if (snapshot.value.description) audited().catch(showError);
     });
   });
 }

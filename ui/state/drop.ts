@@ -1,8 +1,7 @@
 // Files and folders dropped anywhere on the page.
 import { signal } from "@preact/signals";
-import type { Input } from "../worker/protocol";
 import { showError } from "./errors";
-import { openFiles } from "./open";
+import { type Given, openFiles } from "./open";
 
 export const dragging = signal(false);
 
@@ -20,7 +19,7 @@ async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
 }
 
 /** Gives nothing for what cannot be read, such as a dangling link. */
-function inputOf(entry: FileSystemFileEntry): Promise<Input[]> {
+function inputOf(entry: FileSystemFileEntry): Promise<Given[]> {
   return new Promise((resolve) =>
     entry.file(
       (blob) => resolve([{ name: entry.fullPath.slice(1), blob, inFolder: true }]),
@@ -29,8 +28,8 @@ function inputOf(entry: FileSystemFileEntry): Promise<Input[]> {
   );
 }
 
-async function filesIn(root: FileSystemDirectoryEntry): Promise<Input[]> {
-  const inputs: Promise<Input[]>[] = [];
+async function filesIn(root: FileSystemDirectoryEntry): Promise<Given[]> {
+  const inputs: Promise<Given[]>[] = [];
   const folders = [root];
   for (const folder of folders) {
     for (const entry of await entriesOf(folder)) {
@@ -45,9 +44,9 @@ async function filesIn(root: FileSystemDirectoryEntry): Promise<Input[]> {
 }
 
 /** Takes what it needs from the items at once, since they are emptied when the event ends. */
-function dropped(items: DataTransferItemList): Promise<(File | Input)[][]> {
+function dropped(items: DataTransferItemList): Promise<Given[][]> {
   return Promise.all(
-    Array.from(items, (item): Promise<Input[]> | File[] => {
+    Array.from(items, (item): Promise<Given[]> | File[] => {
       const entry = item.webkitGetAsEntry();
       if (entry?.isDirectory) return filesIn(entry as FileSystemDirectoryEntry);
       const file = item.getAsFile();

@@ -1,7 +1,14 @@
+// What the page tells the user in passing: alerts, and short confirmations.
 import { signal } from "@preact/signals";
-import { Cancelled, Lost } from "../core/connection";
+import { Cancelled, CouldNotStart, Lost } from "../core/connection";
 
-export const errors = signal<string[]>([]);
+export interface Problem {
+  message: string;
+  /** Repeats what failed, where that could help. */
+  retry?: () => void;
+}
+
+export const errors = signal<Problem[]>([]);
 
 /** A short confirmation, such as "Copied". */
 export const notice = signal("");
@@ -11,12 +18,26 @@ export function messageOf(error: unknown): string {
 }
 
 /** Shows an alert, which marks trueflame:error. Cancellations and the worker's death, told elsewhere, are left out. */
-export function showError(error: unknown): void {
+export function showError(error: unknown, retry?: () => void): void {
   if (error instanceof Cancelled || error instanceof Lost) return;
   const message = messageOf(error);
-  errors.value = [...errors.value.filter((other) => other !== message), message];
+  errors.value = [...errors.value.filter((other) => other.message !== message), { message, retry }];
 }
 
+export function clearErrors(): void {
+  errors.value = [];
+}
+
+/** Does what the user asked for, and shows any failure. If the core could not start, the alert offers to try again. */
+export async function attempt(action: () => Promise<unknown>): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    showError(error, error instanceof CouldNotStart ? () => void attempt(action) : undefined);
+  }
+}
+
+const noticeTime = 2500;
 let noticeTimer: number | undefined;
 
 export function showNotice(text: string): void {
@@ -24,14 +45,14 @@ export function showNotice(text: string): void {
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => {
     notice.value = "";
-  }, 2500);
+  }, noticeTime);
 }
 
-export function copyText(text: string): void {
-  Promise.resolve()
-    .then(() => navigator.clipboard.writeText(text))
-    .then(
-      () => showNotice("Copied"),
-      () => showNotice("The browser did not allow copying"),
-    );
+export async function copyText(text: string): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+    showNotice("Copied");
+  } catch {
+    showNotice("The browser did not allow copying");
+  }
 }

@@ -1,6 +1,7 @@
 // Amounts as text, in the units that the core chose for the view's sample type.
-import type { Weight } from "../core/requests";
+import type { Weight } from "../core/protocol";
 import { summary } from "./answers";
+import { count, percent } from "./words";
 
 export const comparing = (): boolean => !!summary.value?.base.length;
 
@@ -13,34 +14,23 @@ export function narrowed(): boolean {
 /** How much room a weight deserves, whatever its sign or side. */
 export const sizeOf = (w: Weight): number => Math.abs(w.value) + Math.abs(w.base);
 
-export function count(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
-export function plural(n: number, noun: string): string {
-  return `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
-}
-
 export function amount(value: number): string {
   const steps = summary.value?.steps ?? [];
   if (!steps.length || !value) return count(value);
   const step = steps.findLast((s) => Math.abs(value) >= s.size) ?? steps[0];
   const scaled = value / step.size;
-  const decimals = Math.abs(scaled) < 10 ? 2 : Math.abs(scaled) < 100 ? 1 : 0;
+  // Three figures: 1.25, 12.5, 125.
+  const decimals = [10, 100].filter((limit) => Math.abs(scaled) < limit).length;
   return `${Number(scaled.toFixed(decimals))} ${step.suffix}`;
-}
-
-export function percent(fraction: number): string {
-  if (!fraction || !Number.isFinite(fraction)) return "0%";
-  const size = Math.abs(fraction);
-  if (fraction > 0 && size < 0.00005) return "<0.01%";
-  return Math.abs(fraction - 1) < 1e-9 ? "100%" : `${(100 * fraction).toFixed(size < 0.01 ? 2 : 1)}%`;
 }
 
 export const ofView = (value: number): string => percent(value / Math.abs(summary.value?.total.value ?? 0));
 export const ofWhole = (value: number): string => percent(value / Math.abs(summary.value?.whole.value ?? 0));
 
-const sign = (change: number): string => (change > 0 ? "+" : change < 0 ? "−" : "");
+function sign(change: number): string {
+  if (!change) return "";
+  return change > 0 ? "+" : "−";
+}
 
 export function change(w: Weight): string {
   return sign(w.value - w.base) + amount(Math.abs(w.value - w.base));
@@ -59,7 +49,3 @@ export const headline = (w: Weight): string => (comparing() ? change(w) : amount
 
 /** The figure that goes beside the headline. */
 export const byline = (w: Weight): string => (comparing() ? relativeChange(w) : ofView(w.value));
-
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}

@@ -1,20 +1,40 @@
-// The URL fragment: one URLSearchParams string, of which each writer changes only its own parameters.
+// The tab's history. Each entry has a fragment, which is one URLSearchParams
+// string, and remembers the session that it belongs to.
+
+export type Step = "push" | "replace";
+
+/** The parameters that name data, as opposed to the view of it. */
+export const sourceNames = ["data", "profile", "base", "binary"];
 
 export function readFragment(): URLSearchParams {
   return new URLSearchParams(location.hash.slice(1));
 }
 
-/** Sets parameters; null removes one. "push" makes a step that Back undoes. */
-export function writeFragment(changes: Record<string, string | string[] | null>, step: "push" | "replace"): void {
+/** The parameters of a fragment that name data, as one comparable string. */
+export function sourceOf(fragment: URLSearchParams): string {
+  return new URLSearchParams([...fragment].filter(([name]) => sourceNames.includes(name))).toString();
+}
+
+/** The session of the current entry. An address that was typed, pasted or clicked has none yet. */
+export function sessionOfEntry(): string | undefined {
+  const session: unknown = history.state?.session;
+  return typeof session === "string" ? session : undefined;
+}
+
+/** Writes a whole entry. "push" makes a step that Back undoes. */
+export function writeEntry(params: URLSearchParams, session: string | undefined, step: Step): void {
+  const rest = new URLSearchParams([...params].filter(([name]) => name !== "v")).toString();
+  const hash = rest && `#${new URLSearchParams({ v: params.get("v") ?? "1" })}&${rest}`;
+  if (hash === location.hash && session === sessionOfEntry()) return;
+  history[step === "push" ? "pushState" : "replaceState"]({ session }, "", location.href.split("#")[0] + hash);
+}
+
+/** Sets some parameters and leaves the others alone. null removes one. */
+export function writeFragment(changes: Record<string, string | null>, step: Step): void {
   const params = readFragment();
-  for (const [name, values] of Object.entries(changes)) {
+  for (const [name, value] of Object.entries(changes)) {
     params.delete(name);
-    for (const value of [values ?? []].flat()) params.append(name, value);
+    if (value !== null) params.append(name, value);
   }
-  const version = params.get("v") ?? "1";
-  params.delete("v");
-  const rest = params.toString();
-  const hash = rest && `#${new URLSearchParams({ v: version })}&${rest}`;
-  if (hash === location.hash) return;
-  history[step === "push" ? "pushState" : "replaceState"](null, "", location.href.split("#")[0] + hash);
+  writeEntry(params, sessionOfEntry(), step);
 }

@@ -2,13 +2,15 @@ import { signal, untracked } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { call } from "../core/client";
 import { Cancelled, Lost } from "../core/connection";
-import type { Args, Op, Result } from "../core/requests";
+import type { Args, Op, Result } from "../core/protocol";
 import { messageOf } from "./errors";
 import { revision } from "./workspace";
 
 export interface Answer<K extends Op> {
   args: Args<K>;
   revision: number;
+  /** What else, in the asker's eyes, the answer depends on. */
+  refresh?: unknown;
   result?: Result<K>;
   error?: string;
 }
@@ -25,10 +27,10 @@ export class Latest<K extends Op> {
 
   constructor(private readonly op: K) {}
 
-  /** Repeating a question does nothing until the revision changes, to which this subscribes its caller. */
+  /** Repeating a question does nothing until `refresh` or the revision changes. Its caller is subscribed to the latter. */
   ask(args: Args<K>, refresh?: unknown): void {
-    const question = { args, revision: revision.value };
-    const key = JSON.stringify([question, refresh]);
+    const question = { args, revision: revision.value, refresh };
+    const key = JSON.stringify(question);
     if (key === this.asked) return;
     this.asked = key;
     this.next = question;

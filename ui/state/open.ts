@@ -1,107 +1,111 @@
-// Opening files, and choosing among the profiles that they bring.
+// Adding files to what is open, taking them out, and overriding their verdicts.
 import { signal } from "@preact/signals";
-import { call } from "../core/client";
-import type { View } from "../core/view";
-import type { Input } from "../worker/protocol";
-import { errors, showError } from "./errors";
+import { restart } from "../core/client";
+import type { AddedProfile, FileCheck, State } from "../core/protocol";
+import type { Input, NamedBlob } from "../worker/messages";
+import { attempt, clearErrors } from "./errors";
+import { offer, profilesInView, shownProfiles } from "./profiles";
+import { newKey, stepIntoSession } from "./session";
 import { setView, updateView, view } from "./view";
-import { change, files, profiles } from "./workspace";
+import { change, profiles, type Snapshot, snapshot } from "./workspace";
 
-/** The choice that a further profile brings. Nothing waits for it. */
-export interface Offer {
-  before: number[];
-  after: number[];
-  /** The view at the time, whose filters a comparison takes over. */
-  view: View;
-  /** Whether all came in one drop, so that none is the old one. */
-  together: boolean;
+/** A file as the user gave it, before it has a key. */
+export type Given = File | (NamedBlob & { inFolder?: boolean });
+
+export function toInput(file: Given): Input {
+  if (!(file instanceof Blob)) return { ...file, key: newKey() };
+  const path = file.webkitRelativePath;
+  return { key: newKey(), name: path || file.name || "file", blob: file, inFolder: !!path };
 }
 
-export const offer = signal<Offer | null>(null);
+export interface AddOptions {
+  /** Has the files replace all that is open. It must enter their session. */
+  replace?: (before: Snapshot) => void;
+  /** May set the view for the new profiles, and tells whether it has. Otherwise the first is shown. */
+  chooseView?: (added: AddedProfile[]) => boolean;
+}
+
+/** Opens any mix of files as one drop, shows any refusals, and gives the new profiles. */
+export async function addFiles(inputs: Input[], { replace, chooseView }: AddOptions = {}): Promise<AddedProfile[]> {
+  if (!inputs.length) return [];
+  const opened = await change("open", () => ({ inView: profilesInView.value, replace: !!replace }), {
+    label: `Opening ${inputs.length === 1 ? inputs[0].name : `${inputs.length} files`}`,
+    files: inputs,
+    apply(result, before) {
+      replace?.(before);
+      if (!result.added.length) forgetPositions(result);
+      else if (chooseView?.(result.added)) return;
+      else showNew(result.added.map((p) => p.id));
+      if (result.alarming) updateView({ panel: "checks" }, "replace");
+    },
+  });
+  return opened.added;
+}
+
+/** What a drop, the file inputs and window.trueflame.open do. */
+export function openFiles(chosen: Iterable<Given>): Promise<void> {
+  const inputs = Array.from(chosen, toInput);
+  if (inputs.length) clearErrors();
+  return attempt(() => addFiles(inputs));
+}
+
+/** Other names give the graph another shape, in which a zoom or a box would be somewhere else. */
+function forgetPositions({ changed }: State): void {
+  if (changed) updateView({ zoom: undefined, box: undefined }, "replace");
+}
 
 /** How many profiles stay open that are neither in the view nor just opened. More would grow without bound. */
 const maxSpare = 3;
 
-export interface OpenOptions {
-  /** Leaves the view alone and makes no offer, as when a URL has brought both files and view. */
-  keepView?: boolean;
-}
-
-function toInput(file: File | Input): Input {
-  if (!(file instanceof Blob)) return file;
-  return { name: file.webkitRelativePath || file.name || "file", blob: file, inFolder: !!file.webkitRelativePath };
-}
-
-/** The profiles that the view shows, without its base. */
-export function shownProfiles(): number[] {
-  const { profiles: shown, base = [] } = view.value;
-  return shown ?? profiles.value.flatMap((p) => (base.includes(p.id) ? [] : [p.id])).slice(0, 1);
-}
-
-/** Opens any mix of files, shows any refusals, and gives the IDs of the new profiles. */
-export async function openFiles(chosen: Iterable<File | Input>, options: OpenOptions = {}): Promise<number[]> {
-  const inputs = Array.from(chosen, toInput);
-  if (!inputs.length) return [];
-  errors.value = [];
-  const label = `Opening ${inputs.length === 1 ? inputs[0].name : `${inputs.length} files`}`;
-  const mismatches = (): number => files.value.filter((f) => f.verdict === "mismatch").length;
-  const [knownFiles, knownMismatches] = [files.value.length, mismatches()];
-  try {
-    const opened = await change(
-      "open",
-      {},
-      {
-        files: inputs,
-        label,
-        apply({ profiles: added, refused }, renamed) {
-          for (const message of refused) showError(message);
-          if (files.value.length === knownFiles)
-            showError("None of those files is a profile, a binary or source code.");
-          if (options.keepView) return;
-          if (added.length) showNew(added);
-          else if (renamed) updateView({ zoom: undefined, box: undefined }, "replace");
-          if (mismatches() > knownMismatches) updateView({ panel: "checks" }, "replace");
-        },
-      },
-    );
-    return opened.profiles;
-  } catch (error) {
-    showError(error);
-    return [];
-  }
-}
-
 function showNew(added: number[]): void {
   const previous = view.value;
   const before = shownProfiles().filter((id) => !added.includes(id));
-  setView({ profiles: added[0] === profiles.value[0].id ? [] : [added[0]] }, before.length ? "push" : "replace");
+  const isFirst = added[0] === profiles.value[0].id; // which a view shows without naming it
+  setView({ profiles: isFirst ? [] : [added[0]] }, before.length ? "push" : "replace");
   if (added.length > 1) offer.value = { before: added.slice(0, 1), after: added.slice(1), view: {}, together: true };
   else offer.value = before.length ? { before, after: added, view: previous, together: false } : null;
   const inUse = [...added, ...before, ...(previous.base ?? [])];
   const spare = profiles.value.map((p) => p.id).filter((id) => !inUse.includes(id));
-  if (spare.length > maxSpare) closeProfiles(spare.slice(0, -maxSpare));
+  if (spare.length > maxSpare) void remove({ profiles: spare.slice(0, -maxSpare) });
 }
 
-export function closeProfiles(ids: number[]): void {
-  if ([...(offer.value?.before ?? []), ...(offer.value?.after ?? [])].some((id) => ids.includes(id)))
-    offer.value = null;
-  change("close", { profiles: ids }, { label: "Closing" }).catch(showError);
+/** Closes profiles and takes out files, which undoes all that they did. */
+export function remove(what: { profiles?: number[]; files?: string[] }): Promise<void> {
+  let hadProfiles = false;
+  const args = () => {
+    hadProfiles = profiles.value.length > 0;
+    return { profiles: what.profiles ?? [], files: what.files ?? [] };
+  };
+  const apply = (state: State, before: Snapshot): void => {
+    const isOpen = (id: number): boolean => profiles.value.some((p) => p.id === id);
+    if (offer.value && ![...offer.value.before, ...offer.value.after].every(isOpen)) offer.value = null;
+    // The session ends with its last profile, so that the recent list and Back still have that.
+    if (hadProfiles && !profiles.value.length) stepIntoSession(newKey(), {}, before);
+    else if (what.files?.length) forgetPositions(state);
+    if (!snapshot.value.description) restart(); // to give the memory back
+  };
+  return attempt(() => change("remove", args, { label: "Removing", apply }));
 }
 
-/** Shows some profiles, against a base if one is given, unless they measure different things. */
-export async function showProfiles(shown: number[], base: number[], from: View = view.value): Promise<void> {
-  const next: View = { ...from, profiles: shown, base, zoom: undefined, box: undefined, tab: view.value.tab };
-  try {
-    const { types } = await call("summary", { view: { ...next, sampleType: "" } });
-    setView(types.some((t) => t.type === next.sampleType) ? next : { ...next, sampleType: "" });
-    offer.value = null;
-  } catch (error) {
-    showError(error);
-  }
+/** Uses, or stops using, the symbols of a mismatched file. Asking twice does no more than asking once. */
+export function override({ id, overrideFor }: FileCheck, use: boolean): Promise<void> {
+  const args = { file: id, profiles: overrideFor, use };
+  return attempt(() => change("override", () => args, { label: "Naming frames", apply: forgetPositions }));
 }
 
-/** Uses, or stops using, the symbols of a mismatched file. */
-export function override(file: number, use: boolean): void {
-  const apply = (): void => updateView({ zoom: undefined, box: undefined }, "replace");
-  change("override", { file, use }, { label: "Naming frames", apply }).catch(showError);
+/** Whether an example, a recent entry or a typed address is being opened. */
+export const starting = signal(false);
+
+/** Runs one of the start page's actions, unless one is already under way, as after a double click. */
+export function startOnce(action: () => Promise<unknown>): Promise<void> {
+  return attempt(async () => {
+    if (starting.value) return;
+    starting.value = true;
+    clearErrors();
+    try {
+      await action();
+    } finally {
+      starting.value = false;
+    }
+  });
 }

@@ -1,10 +1,8 @@
-// What can be done with a frame, wherever it is shown.
+// Selecting, revealing and filtering by a frame.
 import { signal } from "@preact/signals";
 import { call } from "../core/client";
-import { type Frame, FrameKind, type Place } from "../core/requests";
-import type { FrameFilterKind, Position, View, Zoom } from "../core/view";
-import type { MenuItem } from "../widgets/Menu";
-import { copyText, showError } from "./errors";
+import type { FilterKind, Place, Position, Zoom } from "../core/protocol";
+import { showError } from "./errors";
 import { addFilter, updateView, view } from "./view";
 
 export const positionOf = ({ x, width, depth }: Place): Position => ({ depth, at: x + width / 2 });
@@ -65,28 +63,13 @@ export function stepMatch(step: 1 | -1): void {
     .catch(() => {}); // a faulty pattern is already reported beside the search box
 }
 
-export function filterFrame(kind: FrameFilterKind, name: string): void {
+export function filterFrame(kind: FilterKind, name: string): void {
   addFilter({ kind, pattern: name, by: view.value.granularity });
 }
 
-export const frameFilters: { kind: FrameFilterKind; label: string; hint: string; key: string }[] = [
+export const frameFilters: { kind: FilterKind; label: string; hint: string; key: string }[] = [
   { kind: "focus", label: "Focus", hint: "Keep only the stacks that hold it", key: "f" },
   { kind: "show-from", label: "Show from", hint: "Focus, and make it the root", key: "r" },
   { kind: "hide", label: "Hide", hint: "Remove its frames and keep their samples", key: "h" },
   { kind: "ignore", label: "Ignore", hint: "Drop the stacks that hold it", key: "x" },
 ];
-
-export function frameMenu({ name, kind }: Frame): MenuItem[] {
-  if (kind >= FrameKind.truncated) return [];
-  const box = view.value.selected === name ? view.value.box : undefined;
-  const show = (patch: View) => (): void => updateView({ selected: name, box, ...patch });
-  return [
-    ...frameFilters.map(({ kind, label, hint, key }) => ({ label, hint, key, run: () => filterFrame(kind, name) })),
-    "separator",
-    { label: "Callers and callees", key: "c", run: show({ tab: "neighbours" }) },
-    { label: "Source", key: "s", run: show({ panel: "source" }) },
-    { label: "Assembly", key: "a", run: show({ panel: "assembly" }) },
-    "separator",
-    { label: "Copy name", run: () => copyText(name) },
-  ];
-}

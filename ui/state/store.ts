@@ -1,12 +1,13 @@
 // What the browser keeps of past sessions. docs/sharing.md describes the layout,
 // which every later release must still open.
-import type { JournalEntry } from "../core/client";
-import type { View } from "../core/view";
+import type { JournalStep, View } from "../core/protocol";
+import type { Input, NamedBlob } from "../worker/messages";
 
-/** Builds under v/ share the database, so a record of another format is left alone, never upgraded in place. */
-export const format = 1;
+/** The format that is written. Builds under v/ share the database, so one that is not known is left alone. */
+export const format = 2;
+const journalFormat = 1;
 
-export interface Session {
+export interface StoredSession {
   format: number;
   id: string;
   /** Milliseconds since 1970. */
@@ -16,8 +17,25 @@ export interface Session {
   binaries: string[];
   bytes: number;
   view: View;
-  /** The keys of the requests that make its workspace, in order. */
+  /** The keys of what it has in the store "steps": its files or, in format 1, its requests. */
   steps: string[];
+  /** The workspace's description. Format 1 has none. */
+  description?: string;
+  /** Whether it is still all that the address which opened it names. */
+  asNamed?: boolean;
+}
+
+/** A request as format 1 stored it. */
+interface StoredStep extends Omit<JournalStep, "keys"> {
+  files: (NamedBlob & { inFolder?: boolean })[];
+}
+
+export interface Loaded {
+  record: StoredSession;
+  /** Those that are still there. */
+  files: Input[];
+  /** Set in place of a description, for format 1. */
+  journal?: JournalStep[];
 }
 
 const maxSessions = 12;
@@ -32,19 +50,21 @@ function result<T>(request: IDBRequest<T>): Promise<T> {
 
 let database: Promise<IDBDatabase> | undefined;
 
+function openDatabase(): Promise<IDBDatabase> {
+  const request = indexedDB.open("trueflame");
+  request.onupgradeneeded = () => {
+    request.result.createObjectStore("sessions", { keyPath: "id" });
+    request.result.createObjectStore("steps");
+  };
+  return result(request);
+}
+
 /** Runs work in one transaction, and resolves once that is committed. */
 async function transact<T>(
   mode: IDBTransactionMode,
   work: (sessions: IDBObjectStore, steps: IDBObjectStore) => Promise<T>,
 ): Promise<T> {
-  if (!database) {
-    const request = indexedDB.open("trueflame");
-    request.onupgradeneeded = () => {
-      request.result.createObjectStore("sessions", { keyPath: "id" });
-      request.result.createObjectStore("steps");
-    };
-    database = result(request);
-  }
+  database ??= openDatabase();
   const transaction = (await database).transaction(["sessions", "steps"], mode);
   const committed = new Promise((resolve, reject) => {
     transaction.oncomplete = resolve;
@@ -57,38 +77,42 @@ async function transact<T>(
   return value;
 }
 
-async function newestFirst(sessions: IDBObjectStore): Promise<Session[]> {
-  return (await result<Session[]>(sessions.getAll())).sort((a, b) => b.time - a.time);
+async function newestFirst(sessions: IDBObjectStore): Promise<StoredSession[]> {
+  return (await result<StoredSession[]>(sessions.getAll())).sort((a, b) => b.time - a.time);
 }
 
-/** Removes the sessions that keep rejects, and every step that is then unused. */
+/** Removes the sessions that keep rejects, and every file that is then unused. */
 async function prune(
   sessions: IDBObjectStore,
   steps: IDBObjectStore,
-  keep: (session: Session, index: number) => boolean,
+  keep: (session: StoredSession, index: number) => boolean,
 ): Promise<void> {
   const used = new Set<IDBValidKey>();
   for (const [index, session] of (await newestFirst(sessions)).entries()) {
     if (!keep(session, index)) sessions.delete(session.id);
-    else for (const step of session.steps) used.add(step);
+    else for (const key of session.steps) used.add(key);
   }
   for (const key of await result(steps.getAllKeys())) if (!used.has(key)) steps.delete(key);
 }
 
-export async function list(): Promise<Session[]> {
-  return (await transact("readonly", newestFirst)).filter((session) => session.format === format);
+const isKnown = (record?: StoredSession): record is StoredSession =>
+  record?.format === format || record?.format === journalFormat;
+
+export async function list(): Promise<StoredSession[]> {
+  return (await transact("readonly", newestFirst)).filter(isKnown);
 }
 
 /** Stores a session, copying only the files that are new, and makes room by dropping the oldest. */
-export function save(session: Session, entries: JournalEntry[]): Promise<void> {
+export function save(record: Omit<StoredSession, "format" | "steps" | "bytes">, files: Input[]): Promise<void> {
   return transact("readwrite", async (sessions, steps) => {
     const stored = new Set(await result(steps.getAllKeys()));
-    for (const [i, key] of session.steps.entries()) if (!stored.has(key)) steps.put(entries[i], key);
-    sessions.put(session);
-    let bytes = 0;
+    for (const file of files) if (!stored.has(file.key)) steps.put(file, file.key);
+    const bytes = files.reduce((sum, file) => sum + file.blob.size, 0);
+    sessions.put({ ...record, format, bytes, steps: files.map((file) => file.key) } satisfies StoredSession);
+    let total = 0;
     await prune(sessions, steps, (other, index) => {
-      bytes += other.bytes;
-      return index < maxSessions && bytes <= maxBytes;
+      total += other.bytes;
+      return index < maxSessions && total <= maxBytes;
     });
   });
 }
@@ -96,17 +120,28 @@ export function save(session: Session, entries: JournalEntry[]): Promise<void> {
 /** Does nothing if the session has been forgotten meanwhile. */
 export function saveView(id: string, view: View): Promise<void> {
   return transact("readwrite", async (sessions) => {
-    const session = await result<Session | undefined>(sessions.get(id));
-    if (session) sessions.put({ ...session, view });
+    const record = await result<StoredSession | undefined>(sessions.get(id));
+    if (record) sessions.put({ ...record, view });
   });
 }
 
-export function load(id: string): Promise<{ session: Session; entries: JournalEntry[] } | null> {
+export function load(id: string): Promise<Loaded | null> {
   return transact("readonly", async (sessions, steps) => {
-    const session = await result<Session | undefined>(sessions.get(id));
-    if (session?.format !== format) return null;
-    return { session, entries: await Promise.all(session.steps.map((key) => result<JournalEntry>(steps.get(key)))) };
+    const record = await result<StoredSession | undefined>(sessions.get(id));
+    if (!isKnown(record)) return null;
+    const values = await Promise.all(record.steps.map((key) => result<unknown>(steps.get(key))));
+    if (record.format === journalFormat) return asJournal(record, values as StoredStep[]);
+    return { record, files: values.filter(Boolean) as Input[] };
   });
+}
+
+/** Gives the files of format 1 the keys that they lack. */
+function asJournal(record: StoredSession, steps: StoredStep[]): Loaded {
+  const filesByStep = steps.map(({ files }, step) =>
+    files.map((file, i) => ({ ...file, key: `${record.steps[step]}-${i}` })),
+  );
+  const journal = steps.map(({ op, args }, step) => ({ op, args, keys: filesByStep[step].map((file) => file.key) }));
+  return { record, files: filesByStep.flat(), journal };
 }
 
 /** Forgets one session, or all. */

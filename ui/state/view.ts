@@ -1,18 +1,25 @@
 // The one value that decides what is on the screen, kept in the URL fragment.
 import { computed, signal } from "@preact/signals";
-import { canonical, type Filter, figuresOf, type View } from "../core/view";
-import { readFragment, writeFragment } from "./fragment";
+import type { Filter, View } from "../core/protocol";
+import { canonical, figuresOf } from "../core/view";
+import { type Step, writeFragment } from "./fragment";
 import { profiles } from "./workspace";
 
-function viewInFragment(): View {
+export function viewIn(fragment: URLSearchParams): View {
   try {
-    return canonical(JSON.parse(readFragment().get("view") ?? "{}"));
+    return canonical(JSON.parse(fragment.get("view") ?? "{}"));
   } catch {
     return {}; // the profile is still worth showing
   }
 }
 
-const stored = signal(viewInFragment());
+/** The reverse of viewIn. */
+export function fragmentOf(of: View): URLSearchParams {
+  const json = JSON.stringify(canonical(of));
+  return new URLSearchParams(json === "{}" ? {} : { view: json });
+}
+
+const stored = signal<View>({});
 
 /** The view, without any profile that has been closed since its step was made. */
 export const view = computed((): View => {
@@ -25,24 +32,37 @@ const figuresJson = computed(() => JSON.stringify(figuresOf(view.value)));
 /** The part of the view on which figures depend. It changes only when they can. */
 export const figures = computed((): View => JSON.parse(figuresJson.value));
 
-export type Step = "push" | "replace";
-
 /** Browsers limit how often the history may be written, and a held key would reach that. */
 const replaceDelay = 150;
 let pendingReplace: number | undefined;
 
-function write(step: Step): void {
+/** Drops a write that was meant for an entry of the history which the tab has just left. */
+export function abandonViewWrite(): void {
   clearTimeout(pendingReplace);
   pendingReplace = undefined;
-  const json = JSON.stringify(stored.value);
-  writeFragment({ view: json === "{}" ? null : json }, step);
+}
+
+function write(step: Step): void {
+  abandonViewWrite();
+  writeFragment({ view: fragmentOf(stored.value).get("view") }, step);
+}
+
+/** Brings the current entry up to date, before another is pushed. */
+export function flushView(): void {
+  if (pendingReplace !== undefined) write("replace");
+}
+
+/** Shows a view that the address already has. */
+export function showView(next: View): void {
+  abandonViewWrite();
+  stored.value = canonical(next);
 }
 
 /** Replaces the whole view. */
 export function setView(next: View, step: Step = "push"): void {
   const tidy = canonical(next);
   if (JSON.stringify(tidy) === JSON.stringify(stored.value)) return;
-  if (step === "push" && pendingReplace !== undefined) write("replace");
+  if (step === "push") flushView();
   stored.value = tidy;
   if (step === "push") write(step);
   else pendingReplace ??= setTimeout(write, replaceDelay, step);
@@ -74,9 +94,3 @@ export function removeFilter(filter: Filter): void {
 export function toggleFilter(filter: Filter): void {
   (hasFilter(filter) ? removeFilter : addFilter)(filter);
 }
-
-addEventListener("popstate", () => {
-  clearTimeout(pendingReplace);
-  pendingReplace = undefined;
-  stored.value = viewInFragment();
-});

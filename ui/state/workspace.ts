@@ -1,48 +1,61 @@
-// What is open, and the only way to change it.
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { call, journal, restart, restarts } from "../core/client";
-import { Cancelled, Lost } from "../core/connection";
-import type { Report } from "../core/report";
-import type { Args, Op, Result, Synced } from "../core/requests";
-import type { Input, Progress } from "../worker/protocol";
-import { showError } from "./errors";
+// What is open, and the only way to change it. The core owns the workspace. The page keeps
+// its description and the files' bytes, from which any worker can make it again.
+import { batch, computed, signal } from "@preact/signals";
+import { type Call, call, ensureStarted, ownedBy, restart } from "../core/client";
+import { Lost } from "../core/connection";
+import type { Args, Inventory, Op, Result, State } from "../core/protocol";
+import type { Input } from "../worker/messages";
+import { callVisibly } from "./activity";
+import { attempt, showError } from "./errors";
 
-export const report = signal<Report | null>(null);
-export const profiles = computed(() => report.value?.profiles ?? []);
-export const files = computed(() => report.value?.files ?? []);
+/** A workspace as the page keeps it: for a new worker, in the tab's history, and in the browser's storage. */
+export interface Snapshot {
+  /** Only the core reads it. It is "" if nothing is open. */
+  description: string;
+  files: Input[];
+}
 
-/** For each of the report's findings, the pattern of a filter for its stacks, or "". */
-export const findingKeys = signal<string[]>([]);
+export const nothingOpen: Snapshot = { description: "", files: [] };
+export const snapshot = signal(nothingOpen);
+
+const inventory = signal<Inventory>({ profiles: [], files: [] });
+export const profiles = computed(() => inventory.value.profiles);
+export const files = computed(() => inventory.value.files);
 
 /** Grows whenever a query could give another answer. */
 export const revision = signal(0);
 
+/** Grows whenever the checks could give another answer. */
+export const assessments = signal(0);
+
 /** Changes that have been asked for, and those that have ended in any way. */
 export const changesBegun = signal(0);
 export const changesEnded = signal(0);
+export const changing = computed(() => changesBegun.value !== changesEnded.value);
 
-export interface Activity {
-  label: string;
-  progress?: Progress;
-  cancel: () => void;
-}
-
-/** The long work in hand, shown with its progress and a Cancel button. */
-export const activity = signal<Activity | null>(null);
-
-function adopt(synced: Synced): void {
+/** Takes over the core's word on what is open. `given` are the files that the request brought. */
+function adopt(state: State, given: Input[] = []): void {
   batch(() => {
-    report.value = synced.report;
-    findingKeys.value = synced.findingKeys;
-    if (synced.changed) revision.value++;
+    const { description, keys } = state.saved;
+    if (description !== snapshot.value.description || given.length) {
+      const byKey = new Map([...snapshot.value.files, ...given].map((file) => [file.key, file]));
+      snapshot.value = { description, files: keys.flatMap((key) => byKey.get(key) ?? []) };
+      inventory.value = state.inventory;
+    }
+    assessments.value++;
+    if (state.changed) revision.value++;
+    for (const problem of state.problems) showError(problem);
   });
 }
 
-export interface ChangeOptions<K extends Op> {
+/** The requests whose result says what is open. */
+export type Change = { [K in Op]: Result<K> extends State ? K : never }[Op];
+
+export interface ChangeOptions<K extends Change> {
+  label: string;
   files?: Input[];
-  label?: string;
-  /** Runs in one batch with the new report, so that a view which it sets is drawn first. */
-  apply?: (result: Result<K>, renamed: boolean) => void;
+  /** Runs in one batch with the new state, so that nothing is drawn or stored in between. `before` is what was open. */
+  apply?: (result: Result<K>, before: Snapshot) => void;
 }
 
 /** How long cancelled work may go on before its worker is replaced. */
@@ -50,73 +63,68 @@ const cancelGrace = 2000;
 let queue: Promise<unknown> = Promise.resolve();
 
 /**
- * Sends a request that changes the workspace, after those before it, and updates the report.
- * It is repeated if the worker is replaced, so it must give the same result from the same files.
+ * Sends a request that changes the workspace, after those before it. It takes effect wholly or not at all.
+ * The arguments are made only when its turn comes, so they can depend on what the earlier ones did.
  */
-export function change<K extends Op>(op: K, args: Args<K>, options: ChangeOptions<K> = {}): Promise<Result<K>> {
+export function change<K extends Change>(op: K, args: () => Args<K>, options: ChangeOptions<K>): Promise<Result<K>> {
   changesBegun.value++;
-  audit?.abort.abort();
-  audit = undefined;
-  const result = queue.then(() => runChange(op, args, options));
+  forgetAudit();
+  const result = queue.then(() => runChange(op, args(), options));
   queue = result.catch(() => {});
   return result;
 }
 
-async function runChange<K extends Op>(op: K, args: Args<K>, options: ChangeOptions<K>): Promise<Result<K>> {
-  const { files = [], label = "Working", apply } = options;
-  const abort = new AbortController();
+async function runChange<K extends Change>(op: K, args: Args<K>, options: ChangeOptions<K>): Promise<Result<K>> {
+  const { label, files, apply } = options;
   let deadline: number | undefined;
-  const cancel = (): void => {
-    abort.abort();
+  const onCancel = (): void => {
     deadline ??= setTimeout(restart, cancelGrace);
   };
-  const onProgress = (progress?: Progress): void => {
-    activity.value = { label, progress, cancel };
-  };
-  onProgress();
-  let halfDone = false;
   try {
-    const result = await call(op, args, { files, signal: abort.signal, onProgress });
-    halfDone = true;
-    const synced = await call("sync", { audit: false }, { signal: abort.signal, onProgress });
-    if (abort.signal.aborted) throw new Cancelled();
+    const result = await callVisibly(label, op, args, { files, onCancel });
+    clearTimeout(deadline);
+    const before = snapshot.value;
     batch(() => {
-      journal.value = [...journal.value, { op, args, files }];
-      adopt(synced);
-      apply?.(result, synced.changed);
+      adopt(result, files);
+      apply?.(result, before);
     });
     return result;
-  } catch (error) {
-    // The workspace cannot give a file back, but a new worker never hears of it.
-    if (halfDone && !(error instanceof Lost)) restart();
-    throw error;
   } finally {
     clearTimeout(deadline);
-    batch(() => {
-      activity.value = null;
-      changesEnded.value++;
-    });
+    changesEnded.value++;
   }
 }
 
 /** Resolves once every change asked for so far, and any that those lead to, has ended. */
 export async function settled(): Promise<void> {
-  for (let awaited: Promise<unknown> | undefined; awaited !== queue; await awaited) awaited = queue;
+  let awaited: Promise<unknown>;
+  do {
+    awaited = queue;
+    await awaited;
+  } while (awaited !== queue);
 }
 
 export const auditFailed = signal(false);
 
+/** The audit of the workspace as it now is, running or done. */
 let audit: { abort: AbortController; done: Promise<void> } | undefined;
 
-/** Audits the workspace, unless that has been done since it last changed, and returns the full report. */
-export async function audited(): Promise<Report> {
+function forgetAudit(): void {
+  audit?.abort.abort();
+  audit = undefined;
+}
+
+function startAudit(): NonNullable<typeof audit> {
+  const abort = new AbortController();
+  auditFailed.value = false;
+  return { abort, done: call("audit", {}, { signal: abort.signal }).then((state) => adopt(state)) };
+}
+
+/** Audits the workspace, unless that has been done since it last changed. A change in between starts it over. */
+export async function audited(): Promise<void> {
   for (;;) {
     await settled();
-    if (!audit) {
-      const abort = new AbortController();
-      auditFailed.value = false;
-      audit = { abort, done: call("sync", { audit: true }, { signal: abort.signal }).then(adopt) };
-    }
+    audit ??= startAudit();
     const mine = audit;
     try {
       await mine.done;
@@ -126,16 +134,42 @@ export async function audited(): Promise<Report> {
         throw error;
       }
     }
-    if (audit === mine && report.value) return report.value;
+    if (audit === mine) return;
   }
 }
 
-effect(() => {
-  if (!restarts.value) return;
-  audit = undefined;
-  untracked(() => {
-    revision.value++;
-    // An audit that the old worker did not survive would end this one too.
-    if (!auditFailed.value) audited().catch(showError);
-  });
-});
+/** Gives a new worker what is open. */
+async function prepare(callWorker: Call): Promise<void> {
+  const { description, files } = snapshot.peek();
+  if (!description) return;
+  try {
+    adopt(await callWorker("restore", { description }, { files }));
+  } catch (error) {
+    if (!(error instanceof Lost)) showError(error);
+    return;
+  }
+  // An audit that the old worker did not survive would end this one too.
+  if (auditFailed.peek()) return;
+  forgetAudit();
+  audited().catch(showError);
+}
+
+/** A worker that keeps dying would otherwise be restarted for ever. */
+const maxDeathsPerMinute = 3;
+let deaths: number[] = [];
+
+function onDeath(reason: string): void {
+  const now = performance.now();
+  deaths = [...deaths.filter((at) => at > now - 60_000), now];
+  if (deaths.length > maxDeathsPerMinute) {
+    showError(`The core keeps stopping (${reason}). Reload the page, and try fewer or smaller files.`);
+    return;
+  }
+  showError(`The core stopped (${reason}). It has been restarted with the files that were open.`);
+  restart();
+}
+
+export function startCore(): void {
+  ownedBy({ prepare, onDeath });
+  void attempt(ensureStarted);
+}

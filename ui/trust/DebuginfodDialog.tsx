@@ -1,20 +1,8 @@
 import type { JSX } from "preact";
-import { takeOver } from "../share/handover";
-import { callVisibly } from "../share/requests";
-import { corsAdvice, quoted } from "../state/advice";
+import { askDebuginfod } from "../state/addresses";
 import { showError } from "../state/errors";
-import { openFiles } from "../state/open";
 import { readSetting, writeSetting } from "../state/settings";
 import { Dialog } from "../widgets/Dialog";
-
-async function ask(servers: string): Promise<void> {
-  const fetched = await callVisibly("Asking debuginfod", "debuginfod", { servers });
-  await openFiles(fetched.files.map(takeOver));
-  for (const problem of fetched.problems) showError(problem);
-  if (!fetched.unreachable) return;
-  showError(corsAdvice);
-  showError(`DEBUGINFOD_URLS=${quoted(servers)} trueflame open --debuginfod PROFILE`);
-}
 
 export function DebuginfodDialog({ onClose }: { onClose: () => void }): JSX.Element {
   const submit = (event: Event): void => {
@@ -22,7 +10,7 @@ export function DebuginfodDialog({ onClose }: { onClose: () => void }): JSX.Elem
     const servers = String(new FormData(event.currentTarget as HTMLFormElement).get("servers")).trim();
     writeSetting("local", "debuginfod", servers);
     onClose();
-    ask(servers).catch(showError);
+    askDebuginfod(servers).catch(showError);
   };
   return (
     <Dialog title="Ask debuginfod" onClose={onClose}>

@@ -1,19 +1,19 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { standalone } from "../core/assets";
-import { linked } from "../state/link";
-import { wanted } from "../state/trust";
+import type { MappingCheck } from "../core/protocol";
+import { linkedInView } from "../state/profiles";
 import { lazy } from "../widgets/lazy";
 
 const DebuginfodDialog = lazy(async () => (await import("./DebuginfodDialog")).DebuginfodDialog);
 
-export function FindSymbols(): JSX.Element | null {
+export function FindSymbols({ wanted }: { wanted: MappingCheck[] }): JSX.Element | null {
   const open = useSignal(false);
   const setOpen = (value: boolean) => (): void => {
     open.value = value;
   };
   // A link holds no addresses that a file could name.
-  const askable = wanted.value.filter((m) => m.buildId && !linked.value?.profiles.includes(m.profile));
+  const askable = wanted.filter((m) => m.buildId && !linkedInView.value.some((p) => p.id === m.profile));
   if (standalone || !askable.length) return null;
   return (
     <>

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import { profileName } from "../app/Profiles";
-import { percent } from "../state/format";
-import { findings, findingTitles, profilesInView } from "../state/trust";
+import { type FindingCheck, findingTitles } from "../core/protocol";
+import { profileName, profilesInView } from "../state/profiles";
 import { hasFilter, updateView, view } from "../state/view";
+import { percent } from "../state/words";
 import { Icon } from "../widgets/Icon";
 
 const tones = { info: "plain", warning: "warn", error: "bad" };
@@ -17,12 +17,10 @@ function toggleStacks(pattern: string): void {
 const selectsText = (event: MouseEvent): boolean =>
   !(event.target instanceof HTMLButtonElement) && getSelection()?.type === "Range";
 
-/** The audit's findings by weight: those above info, those at it, or all. */
-export function Findings({ only }: { only?: "alarms" | "info" }): JSX.Element {
-  const listed = findings.value.filter((f) => !only || (f.severity === "info") === (only === "info"));
+export function Findings({ findings }: { findings: FindingCheck[] }): JSX.Element {
   return (
     <ul class="cards-list">
-      {listed.map((f, i) => {
+      {findings.map((f, i) => {
         const title = findingTitles[f.kind] ?? f.kind;
         const shown = hasFilter({ kind: "finding", pattern: f.key });
         return (

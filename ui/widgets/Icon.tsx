@@ -32,7 +32,7 @@ export function Icon({ name }: { name: IconName }): JSX.Element {
 interface IconButtonProps {
   icon: IconName;
   label: string;
-  onClick: () => void;
+  onClick: (event: MouseEvent) => void;
 }
 
 export function IconButton({ icon, label, onClick }: IconButtonProps): JSX.Element {

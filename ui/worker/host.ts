@@ -1,18 +1,17 @@
 // What the Go core calls. wasm/*.go is the other half.
-import type { Column, FromWorker, Input, ToWorker } from "./protocol";
+import type { Attachment, FromWorker, Input, NamedBlob, ToWorker } from "./messages";
 import { type ByteStream, type Callback, FetchStream, Inflaters, readBlob } from "./streams";
 
-const columnTypes = { Uint8Array, Uint32Array, Float32Array, Float64Array };
+const arrayTypes = { Uint8Array, Uint32Array, Float32Array, Float64Array };
 
-interface RawColumn {
-  name: string;
-  type: keyof typeof columnTypes;
-  bytes: Uint8Array<ArrayBuffer>;
-}
+/** An attachment as Go hands it over: the bytes of a typed array, or some files. */
+type RawAttachment =
+  | { name: string; type: keyof typeof arrayTypes; bytes: Uint8Array<ArrayBuffer> }
+  | { name: string; files: NamedBlob[] };
 
 interface Host {
   listen(receive: (id: number, op: string, args: string, files: Input[]) => void, cancel: (id: number) => void): void;
-  reply(id: number, json: Uint8Array, columns: RawColumn[]): void;
+  reply(id: number, json: Uint8Array<ArrayBuffer>, attachments: RawAttachment[]): void;
   fail(id: number, message: string, cancelled: boolean): void;
   progress(id: number, stage: string, done: number, total: number, resume: Callback<null>): void;
   read(blob: Blob, offset: number, length: number): Uint8Array;
@@ -45,10 +44,17 @@ export function createHost(ports: MessagePort[]): Host {
       post({ type: "ready" });
     },
     reply(id, json, raw) {
-      const columns: Record<string, Column> = {};
-      for (const { name, type, bytes } of raw) columns[name] = new columnTypes[type](bytes.buffer);
-      const buffers = raw.map((column) => column.bytes.buffer);
-      post({ type: "result", id, json: new TextDecoder().decode(json), columns }, buffers);
+      const attachments: Record<string, Attachment> = {};
+      const buffers = [json.buffer];
+      for (const attachment of raw) {
+        if ("files" in attachment) {
+          attachments[attachment.name] = attachment.files;
+        } else {
+          attachments[attachment.name] = new arrayTypes[attachment.type](attachment.bytes.buffer);
+          buffers.push(attachment.bytes.buffer);
+        }
+      }
+      post({ type: "result", id, json, attachments }, buffers);
     },
     fail: (id, message, cancelled) => post({ type: "error", id, message, cancelled }),
     progress(id, stage, done, total, resume) {

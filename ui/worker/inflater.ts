@@ -1,5 +1,5 @@
 // Inflates Blobs with the browser's zlib, on another core than the one that decodes them.
-import type { FromInflater, ToInflater } from "./protocol";
+import type { FromInflater, ToInflater } from "./messages";
 import { readBlob } from "./streams";
 
 const KiB = 1024;

@@ -1,7 +1,7 @@
 // A worker: the Go core, or a helper that inflates for it. Go's wasm_exec.js runs before this.
 import { createHost, post } from "./host";
 import { serveInflation } from "./inflater";
-import type { ToWorker } from "./protocol";
+import type { ToWorker } from "./messages";
 
 declare class Go {
   importObject: WebAssembly.Imports;

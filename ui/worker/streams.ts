@@ -1,5 +1,5 @@
 // Streams of bytes as Go reads them: by callback, since safejs has no promises.
-import type { FromInflater, ToInflater } from "./protocol";
+import type { FromInflater, ToInflater } from "./messages";
 
 /** Only workers have it, and the DOM's and the workers' typings cannot be loaded together. */
 declare class FileReaderSync {

@@ -23,7 +23,7 @@ func (p *fakePage) sendAndPause(op, args string, step int) *pausedRequest {
 	reached := make(chan struct{})
 	usual := p.service.handlers[op]
 	defer func() { p.service.handlers[op] = usual }()
-	p.service.handlers[op] = handler{lane: usual.lane, run: func(call *Call, encoded []byte) (any, error) {
+	p.service.handlers[op] = handler{ownsWorkspace: usual.ownsWorkspace, run: func(call *Call, encoded []byte) (any, error) {
 		call.OnProgress = func(platform.Progress) {
 			request.steps++
 			if request.steps == step {
@@ -49,7 +49,6 @@ func pageWithManySamples(t *testing.T) *fakePage {
 	p := &fakePage{T: t, replies: make(replyChannel, 8)}
 	p.service = New(platform.Memory{}, p.replies)
 	p.call("open", "{}", platform.Bytes("many", madeUpProfile()))
-	p.call("sync", "{}")
 	return p
 }
 
@@ -76,12 +75,11 @@ func TestSupersededQueryStopsAtItsNextStep(t *testing.T) {
 	}
 }
 
-// A paused query holds queryLock, for which a sync has to wait. The page must still be heard.
+// A paused query holds publishedLock, for which a change has to wait. The page must still be heard.
 func TestPausedQueryBlocksNoMessage(t *testing.T) {
 	p := pageWithManySamples(t)
 	paused := p.sendAndPause("flame", `{"window":{"to":1}}`, 1)
-	p.call("close", `{"profiles":[]}`)
-	sync, newer := p.send("sync", "{}"), p.send("summary", "{}")
+	change, newer := p.send("remove", "{}"), p.send("summary", "{}")
 	p.service.Cancel(paused.id)
 	close(paused.resume)
 	errs := map[int]error{}
@@ -89,7 +87,7 @@ func TestPausedQueryBlocksNoMessage(t *testing.T) {
 		reply := <-p.replies
 		errs[reply.ID] = reply.Err
 	}
-	if !errors.Is(errs[paused.id], context.Canceled) || errs[sync] != nil || errs[newer] != nil {
+	if !errors.Is(errs[paused.id], context.Canceled) || errs[change] != nil || errs[newer] != nil {
 		t.Errorf("got %v, want only request %d cancelled", errs, paused.id)
 	}
 }

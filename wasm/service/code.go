@@ -26,15 +26,10 @@ const maxSourceSize = 16 << 20
 
 var errNoSelection = errors.New("The selected function has no samples in this view.")
 
-func (s *Service) handleCode() {
-	Handle(s, "source", s.source)
-	Handle(s, "assembly", s.assembly)
-}
-
 type sourceArgs struct {
 	viewArgs
 	// File chooses among the files of the selection. If it is none of them, the hottest is taken.
-	File string
+	File string `json:"file"`
 }
 
 type sourceResult struct {
@@ -45,9 +40,9 @@ type sourceResult struct {
 	Text  []string `json:"text,omitempty"`
 }
 
-func (s *Service) source(call *Call, args sourceArgs) (any, error) {
+func source(call *Call, args sourceArgs) (sourceResult, error) {
 	var result sourceResult
-	err := s.withQuery(call.Job, args.View, func(q *query.Query) error {
+	err := call.withQuery(args.View, func(q *query.Query) error {
 		id, ok := q.Lookup(args.View.Selected)
 		if !ok {
 			return errNoSelection
@@ -114,7 +109,7 @@ type instruction struct {
 type assemblyArgs struct {
 	viewArgs
 	// Listing chooses among the functions into which the selected one was inlined.
-	Listing int
+	Listing int `json:"listing"`
 }
 
 type assemblyResult struct {
@@ -122,10 +117,10 @@ type assemblyResult struct {
 	Listing   listing  `json:"listing"`
 }
 
-func (s *Service) assembly(call *Call, args assemblyArgs) (any, error) {
+func assembly(call *Call, args assemblyArgs) (assemblyResult, error) {
 	var profile query.Source
 	var function string
-	err := s.withQuery(call.Job, args.View, func(q *query.Query) error {
+	err := call.withQuery(args.View, func(q *query.Query) error {
 		id, ok := q.Lookup(args.View.Selected)
 		if !ok {
 			return errNoSelection
@@ -138,15 +133,15 @@ func (s *Service) assembly(call *Call, args assemblyArgs) (any, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return assemblyResult{}, err
 	}
 	// No lock is held here, since reading the binary yields to queries.
 	listings, err := call.Workspace.Disassemble(call.Job, core.ProfileID(profile.ID), function)
 	if err != nil {
-		return nil, err
+		return assemblyResult{}, err
 	}
 	if len(listings) == 0 {
-		return nil, fmt.Errorf("%s has no machine code of %s.", profile.Name, function)
+		return assemblyResult{}, fmt.Errorf("%s has no machine code of %s.", profile.Name, function)
 	}
 	var result assemblyResult
 	for _, l := range listings {
@@ -158,12 +153,12 @@ func (s *Service) assembly(call *Call, args assemblyArgs) (any, error) {
 		groups[i] = chosen.Instructions[i].Locations
 	}
 	var heat []tables.Heat
-	err = s.withQuery(call.Job, args.View, func(q *query.Query) (err error) {
+	err = call.withQuery(args.View, func(q *query.Query) (err error) {
 		heat, err = q.LocationHeat(call.Job, groups)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return assemblyResult{}, err
 	}
 	result.Listing = annotate(call.Workspace, chosen, heat)
 	return result, nil

@@ -1,79 +1,53 @@
 package service
 
 import (
-	"unsafe"
-
 	"trueflame/core/query"
 	"trueflame/core/query/frames"
 	"trueflame/core/query/samples"
 )
 
-// Column is a slice that reaches the page as a transferred typed array.
-type Column struct {
-	Name string
-	// Type is the JavaScript constructor's name.
-	Type  string
-	Bytes []byte
+// heatColumns hold the weights of many boxes or rows, on both sides of a comparison.
+type heatColumns struct {
+	Self      []float64 `json:"-" attach:"self"`
+	SelfBase  []float64 `json:"-" attach:"selfBase"`
+	Total     []float64 `json:"-" attach:"total"`
+	TotalBase []float64 `json:"-" attach:"totalBase"`
 }
 
-// Attach adds a typed array to the result, which must be an object or nil, as its field name.
-func Attach[T uint8 | uint32 | float32 | float64](call *Call, name string, values []T) {
-	column := Column{Name: name}
-	var element T
-	switch any(element).(type) {
-	case uint8:
-		column.Type = "Uint8Array"
-	case uint32:
-		column.Type = "Uint32Array"
-	case float32:
-		column.Type = "Float32Array"
-	case float64:
-		column.Type = "Float64Array"
+func newHeatColumns(n int) heatColumns {
+	return heatColumns{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)}
+}
+
+func (c *heatColumns) set(i int, self, total samples.Weight) {
+	c.Self[i], c.SelfBase[i] = float64(self.Value), float64(self.Base)
+	c.Total[i], c.TotalBase[i] = float64(total.Value), float64(total.Base)
+}
+
+// stringsPerFrame counts a frame's name, short name, shortest name, package and file.
+const stringsPerFrame = 5
+
+// symbolColumns are the index that ui/core/symbols.ts reads, so that a string is decoded only once it is shown.
+type symbolColumns struct {
+	ID   []frames.ID   `json:"-" attach:"symbolId"`
+	Kind []frames.Kind `json:"-" attach:"symbolKind"`
+	// Text has the strings of each frame in turn, as UTF-8, and End has where each string ends.
+	Text []byte   `json:"-" attach:"symbolText"`
+	End  []uint32 `json:"-" attach:"symbolEnd"`
+}
+
+func symbolsOf(q *query.Query, ids []frames.ID) symbolColumns {
+	const typicalBytes = 200
+	c := symbolColumns{
+		ID: ids, Kind: make([]frames.Kind, len(ids)),
+		Text: make([]byte, 0, len(ids)*typicalBytes), End: make([]uint32, 0, len(ids)*stringsPerFrame),
 	}
-	// Typed arrays have the machine's own byte order, so the memory is sent as it is.
-	column.Bytes = unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(element)))
-	call.columns = append(call.columns, column)
-}
-
-// attachEach attaches one number of every item.
-func attachEach[Item any, T uint8 | uint32 | float32 | float64](call *Call, name string, items []Item, of func(*Item) T) {
-	values := make([]T, len(items))
-	for i := range items {
-		values[i] = of(&items[i])
-	}
-	Attach(call, name, values)
-}
-
-// attachWeights attaches both sides of a weight, as name and name+"Base".
-func attachWeights[Item any](call *Call, name string, items []Item, of func(*Item) samples.Weight) {
-	attachEach(call, name, items, func(item *Item) float64 { return float64(of(item).Value) })
-	attachEach(call, name+"Base", items, func(item *Item) float64 { return float64(of(item).Base) })
-}
-
-// attachSymbols sends the index that ui/core/symbols.ts reads: for each frame
-// its ID, its kind, and five strings laid end to end as UTF-8.
-func attachSymbols(call *Call, q *query.Query, ids []frames.ID) {
-	const stringsPerFrame, typicalBytes = 5, 200
-	text := make([]byte, 0, len(ids)*typicalBytes)
-	ends := make([]uint32, 0, len(ids)*stringsPerFrame)
-	kinds := make([]uint8, len(ids))
 	for i, id := range ids {
 		f := q.Frame(id)
-		kinds[i] = uint8(f.Kind)
+		c.Kind[i] = f.Kind
 		for _, s := range [stringsPerFrame]string{f.Name, f.Short, f.Shortest, f.Package, f.File} {
-			text = append(text, s...)
-			ends = append(ends, uint32(len(text)))
+			c.Text = append(c.Text, s...)
+			c.End = append(c.End, uint32(len(c.Text)))
 		}
 	}
-	attachEach(call, "symbolId", ids, func(id *frames.ID) uint32 { return uint32(*id) })
-	Attach(call, "symbolKind", kinds)
-	Attach(call, "symbolText", text)
-	Attach(call, "symbolEnd", ends)
-}
-
-func flag(set bool, bit uint8) uint8 {
-	if set {
-		return bit
-	}
-	return 0
+	return c
 }

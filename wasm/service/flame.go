@@ -1,13 +1,14 @@
 package service
 
 import (
+	"slices"
+
+	"trueflame/core/link"
 	"trueflame/core/query"
 	"trueflame/core/query/frames"
 	"trueflame/core/query/samples"
-	"trueflame/core/query/search"
 	"trueflame/core/query/trees"
 	"trueflame/core/query/units"
-	"trueflame/core/query/views"
 	"trueflame/core/table"
 )
 
@@ -22,49 +23,60 @@ type summary struct {
 	Empty      bool              `json:"empty"`
 	Heap       bool              `json:"heap"`
 	KnowsNoise bool              `json:"knowsNoise"`
+	// Folded and FoldedShare are as in link.Link, for profiles that came in one.
+	Folded      bool    `json:"folded"`
+	FoldedShare float64 `json:"foldedShare"`
 }
+
+// treeName says which call tree to lay out.
+type treeName string
+
+const (
+	mainTree    treeName = "main"
+	callersTree treeName = "callers"
+	calleesTree treeName = "callees"
+)
 
 type flameArgs struct {
 	viewArgs
-	Window trees.Window
-	// Tree is "callers", "callees" or "main".
-	Tree string
+	Window trees.Window `json:"window"`
+	Tree   treeName     `json:"tree"`
 }
 
-type matchArgs struct {
-	viewArgs
-	N int
-	// Name, if set, is the frame to look for in place of the view's search.
-	Name string
+// flameColumns hold the boxes of a window, row by row. See trees.Box for what each column means.
+type flameColumns struct {
+	symbolColumns
+	heatColumns
+	// Symbol indexes the symbol columns.
+	Symbol    []uint32  `json:"-" attach:"symbol"`
+	X         []float64 `json:"-" attach:"x"`
+	Width     []float64 `json:"-" attach:"width"`
+	Depth     []uint32  `json:"-" attach:"depth"`
+	Merged    []uint32  `json:"-" attach:"merged"`
+	Suspect   []float32 `json:"-" attach:"suspect"`
+	Flags     []uint8   `json:"-" attach:"flags"`
+	Deeper    bool      `json:"deeper"`
+	Comparing bool      `json:"comparing"`
 }
 
-type placedBox struct {
-	Name  string  `json:"name"`
-	X     float64 `json:"x"`
-	Width float64 `json:"width"`
-	Depth int     `json:"depth"`
-	Count int     `json:"count"`
-}
-
-// The bits of the flags columns.
+// The bits of flameColumns.Flags.
 const (
 	inlinedFlag uint8 = 1 << iota
 	noiseFlag
 )
 
-func (s *Service) handleFlame() {
-	handleQuery(s, "summary", summarize)
-	handleQuery(s, "flame", flame)
-	handleQuery(s, "search", searchFrames)
-	handleQuery(s, "match", match)
-}
-
-func summarize(_ *Call, q *query.Query, _ viewArgs) (any, error) {
+func summarize(_ *Call, q *query.Query, _ viewArgs) (summary, error) {
 	shown, base := q.Sources()
-	return summary{
+	s := summary{
 		Type: q.Type, Types: q.Types, Steps: units.Steps(q.Type.Unit), Total: q.Total, Whole: q.Whole,
 		Shown: idsOf(shown), Base: idsOf(base), Empty: q.Empty(), Heap: q.Heap, KnowsNoise: q.KnowsNoise(),
-	}, nil
+	}
+	var profiles []*table.Profile
+	for _, source := range slices.Concat(shown, base) {
+		profiles = append(profiles, source.Profile)
+	}
+	s.FoldedShare, s.Folded = link.FoldedShare(q.Type.Type, profiles...)
+	return s, nil
 }
 
 func idsOf(sources []query.Source) []int {
@@ -78,10 +90,10 @@ func idsOf(sources []query.Source) []int {
 // treeOf returns the tree that a flame request names.
 func treeOf(call *Call, q *query.Query, args *flameArgs) (*trees.Tree, error) {
 	switch args.Tree {
-	case "callers":
+	case callersTree:
 		callers, _, err := q.Neighbours(call.Job, args.View.Selected)
 		return callers, err
-	case "callees":
+	case calleesTree:
 		_, callees, err := q.Neighbours(call.Job, args.View.Selected)
 		return callees, err
 	default:
@@ -89,79 +101,46 @@ func treeOf(call *Call, q *query.Query, args *flameArgs) (*trees.Tree, error) {
 	}
 }
 
-func flame(call *Call, q *query.Query, args flameArgs) (any, error) {
+func flame(call *Call, q *query.Query, args flameArgs) (flameColumns, error) {
 	tree, err := treeOf(call, q, &args)
 	if err != nil {
-		return nil, err
+		return flameColumns{}, err
 	}
 	boxes, deeper, err := tree.Flame(call.Job, args.Window)
 	if err != nil {
-		return nil, err
+		return flameColumns{}, err
 	}
+	c := columnsOf(q, boxes)
+	c.Deeper, c.Comparing = deeper, q.Comparing
+	return c, nil
+}
 
+func columnsOf(q *query.Query, boxes []trees.Box) flameColumns {
+	n := len(boxes)
+	c := flameColumns{
+		heatColumns: newHeatColumns(n), Symbol: make([]uint32, n), X: make([]float64, n), Width: make([]float64, n),
+		Depth: make([]uint32, n), Merged: make([]uint32, n), Suspect: make([]float32, n), Flags: make([]uint8, n),
+	}
 	// Only the frames in use are sent. symbolOf is one more than a frame's place among them.
 	var used []frames.ID
 	symbolOf := make([]uint32, q.Frames())
-	attachEach(call, "symbol", boxes, func(b *trees.Box) uint32 {
+	for i := range boxes {
+		b := &boxes[i]
 		if symbolOf[b.Frame] == 0 {
 			used = append(used, b.Frame)
 			symbolOf[b.Frame] = uint32(len(used))
 		}
-		return symbolOf[b.Frame] - 1
-	})
-	attachSymbols(call, q, used)
-	attachEach(call, "x", boxes, func(b *trees.Box) float64 { return b.X })
-	attachEach(call, "width", boxes, func(b *trees.Box) float64 { return b.Width })
-	attachEach(call, "depth", boxes, func(b *trees.Box) uint32 { return uint32(b.Depth) })
-	attachEach(call, "merged", boxes, func(b *trees.Box) uint32 { return uint32(b.Merged) })
-	attachEach(call, "suspect", boxes, func(b *trees.Box) float32 { return b.Suspect })
-	attachEach(call, "flags", boxes, func(b *trees.Box) uint8 {
-		return flag(b.Inlined, inlinedFlag) | flag(q.WithinNoise(b.Total), noiseFlag)
-	})
-	attachWeights(call, "self", boxes, func(b *trees.Box) samples.Weight { return b.Self })
-	attachWeights(call, "total", boxes, func(b *trees.Box) samples.Weight { return b.Total })
-	return struct {
-		Deeper    bool `json:"deeper"`
-		Comparing bool `json:"comparing"`
-	}{deeper, q.Comparing}, nil
-}
-
-func searchOf(call *Call, q *query.Query, view *views.View) (*search.Found, error) {
-	if view.SearchRegexp {
-		return q.Search(call.Job, view.Search, views.Regexp)
+		c.Symbol[i] = symbolOf[b.Frame] - 1
+		c.X[i], c.Width[i], c.Depth[i] = b.X, b.Width, uint32(b.Depth)
+		c.Merged[i], c.Suspect[i] = uint32(b.Merged), b.Suspect
+		c.set(i, b.Self, b.Total)
+		if b.Inlined {
+			c.Flags[i] |= inlinedFlag
+		}
+		if q.WithinNoise(b.Total) {
+			c.Flags[i] |= noiseFlag
+		}
 	}
-	return q.Search(call.Job, view.Search, views.Text)
-}
-
-func searchFrames(call *Call, q *query.Query, args viewArgs) (any, error) {
-	found, err := searchOf(call, q, &args.View)
-	if err != nil {
-		return nil, err
-	}
-	attachEach(call, "frames", found.Frames, func(matched *bool) uint8 { return flag(*matched, 1) })
-	return struct {
-		Weight samples.Weight `json:"weight"`
-	}{found.Weight}, nil
-}
-
-func match(call *Call, q *query.Query, args matchArgs) (any, error) {
-	var found *search.Found
-	var err error
-	if args.Name != "" {
-		found, err = q.Search(call.Job, args.Name, views.Exact)
-	} else {
-		found, err = searchOf(call, q, &args.View)
-	}
-	if err != nil {
-		return nil, err
-	}
-	tree, err := q.Tree(call.Job, args.View.Layout())
-	if err != nil {
-		return nil, err
-	}
-	box, count, err := found.Box(call.Job, tree, args.N)
-	if err != nil {
-		return nil, err
-	}
-	return placedBox{Name: q.Name(box.Frame), X: box.X, Width: box.Width, Depth: box.Depth, Count: count}, nil
+	c.symbolColumns = symbolsOf(q, used)
+	return c
 }

@@ -5,7 +5,6 @@ import (
 
 	"trueflame/core/query"
 	"trueflame/core/query/frames"
-	"trueflame/core/query/samples"
 	"trueflame/core/query/tables"
 	"trueflame/core/query/trees"
 	"trueflame/core/query/views"
@@ -20,28 +19,35 @@ const (
 
 type limitArgs struct {
 	viewArgs
-	Limit int
+	Limit int `json:"limit"`
 }
 
-func (s *Service) handlePanels() {
-	handleQuery(s, "table", functionTable)
-	handleQuery(s, "top", top)
-	handleQuery(s, "detail", detail)
-	handleQuery(s, "graph", graph)
-	handleQuery(s, "labels", func(call *Call, q *query.Query, _ viewArgs) (any, error) {
-		return q.Labels(call.Job, labelValueLimit)
-	})
+type labelsResult struct {
+	Keys []tables.LabelKey `json:"keys"`
 }
 
-func functionTable(call *Call, q *query.Query, args viewArgs) (any, error) {
+func labels(call *Call, q *query.Query, _ viewArgs) (labelsResult, error) {
+	keys, err := q.Labels(call.Job, labelValueLimit)
+	return labelsResult{keys}, err
+}
+
+// tableColumns hold the rows of the function table. The symbol columns have one entry for each.
+type tableColumns struct {
+	symbolColumns
+	heatColumns
+	SelfNoise  []bool `json:"-" attach:"selfNoise"`
+	TotalNoise []bool `json:"-" attach:"totalNoise"`
+}
+
+func functionTable(call *Call, q *query.Query, args viewArgs) (tableColumns, error) {
 	rows, err := q.Top(call.Job, args.View.Sort)
 	if err != nil {
-		return nil, err
+		return tableColumns{}, err
 	}
 	if args.View.Search != "" {
 		found, err := searchOf(call, q, &args.View)
 		if cancelled := call.Context.Err(); cancelled != nil {
-			return nil, cancelled
+			return tableColumns{}, cancelled
 		}
 		// A faulty pattern is reported beside the search box, and leaves the table whole.
 		if err == nil {
@@ -51,37 +57,42 @@ func functionTable(call *Call, q *query.Query, args viewArgs) (any, error) {
 	if args.View.Ascending {
 		slices.Reverse(rows)
 	}
+	c := tableColumns{heatColumns: newHeatColumns(len(rows)), SelfNoise: make([]bool, len(rows)), TotalNoise: make([]bool, len(rows))}
 	ids := make([]frames.ID, len(rows))
 	for i, r := range rows {
 		ids[i] = r.Frame
+		c.set(i, r.Self, r.Total)
+		c.SelfNoise[i], c.TotalNoise[i] = q.WithinNoise(r.Self), q.WithinNoise(r.Total)
 	}
-	attachSymbols(call, q, ids)
-	attachWeights(call, "self", rows, func(r *tables.Row) samples.Weight { return r.Self })
-	attachWeights(call, "total", rows, func(r *tables.Row) samples.Weight { return r.Total })
-	attachEach(call, "selfNoise", rows, func(r *tables.Row) uint8 { return flag(q.WithinNoise(r.Self), 1) })
-	attachEach(call, "totalNoise", rows, func(r *tables.Row) uint8 { return flag(q.WithinNoise(r.Total), 1) })
-	return nil, nil
+	c.symbolColumns = symbolsOf(q, ids)
+	return c, nil
 }
 
-// top answers window.trueflame.top. In a comparison its figures are changes, as in pprof.
-func top(call *Call, q *query.Query, args limitArgs) (any, error) {
-	type row struct {
-		Name  string `json:"name"`
-		Self  int64  `json:"self"`
-		Total int64  `json:"total"`
-	}
+// topResult is what window.trueflame.top gives. In a comparison its figures are changes, as in pprof.
+type topResult struct {
+	Total int64    `json:"total"`
+	Rows  []topRow `json:"rows"`
+}
+
+type topRow struct {
+	Name  string `json:"name"`
+	Self  int64  `json:"self"`
+	Total int64  `json:"total"`
+}
+
+func top(call *Call, q *query.Query, args limitArgs) (topResult, error) {
 	functions, err := q.Top(call.Job, views.BySelf)
 	if err != nil {
-		return nil, err
+		return topResult{}, err
 	}
-	rows := []row{}
+	rows := []topRow{}
 	for _, r := range functions {
 		if len(rows) >= args.Limit {
 			break
 		}
-		rows = append(rows, row{q.Name(r.Frame), r.Self.Change(), r.Total.Change()})
+		rows = append(rows, topRow{q.Name(r.Frame), r.Self.Change(), r.Total.Change()})
 	}
-	return map[string]any{"total": q.Total.Change(), "rows": rows}, nil
+	return topResult{Total: q.Total.Change(), Rows: rows}, nil
 }
 
 // weighedFrame is a frame with the weight of one box, or of all of them.
@@ -97,9 +108,7 @@ func weighed(q *query.Query, r tables.Row) weighedFrame {
 
 type stackEntry struct {
 	weighedFrame
-	X       float64 `json:"x"`
-	Width   float64 `json:"width"`
-	Depth   int     `json:"depth"`
+	place
 	Inlined bool    `json:"inlined"`
 	Suspect float32 `json:"suspect"`
 }
@@ -112,12 +121,12 @@ type details struct {
 	Stack []stackEntry `json:"stack"`
 }
 
-func detail(call *Call, q *query.Query, args viewArgs) (any, error) {
+func detail(call *Call, q *query.Query, args viewArgs) (details, error) {
 	result := details{Stack: []stackEntry{}}
 	if id, ok := q.Lookup(args.View.Selected); ok {
 		row, err := q.Row(call.Job, id)
 		if err != nil {
-			return nil, err
+			return details{}, err
 		}
 		frame := weighed(q, row)
 		result.Frame = &frame
@@ -125,12 +134,12 @@ func detail(call *Call, q *query.Query, args viewArgs) (any, error) {
 	}
 	path, err := detailPath(call, q, &args.View)
 	if err != nil {
-		return nil, err
+		return details{}, err
 	}
 	for i := len(path) - 1; i > 0 && len(result.Stack) < stackLimit; i-- {
 		b := &path[i]
 		frame := weighed(q, tables.Row{Frame: b.Frame, Self: b.Self, Total: b.Total})
-		result.Stack = append(result.Stack, stackEntry{frame, b.X, b.Width, b.Depth, b.Inlined, b.Suspect})
+		result.Stack = append(result.Stack, stackEntry{frame, placeOf(b), b.Inlined, b.Suspect})
 	}
 	return result, nil
 }
@@ -161,14 +170,20 @@ func detailPath(call *Call, q *query.Query, view *views.View) ([]trees.Box, erro
 	return path, nil
 }
 
-func graph(call *Call, q *query.Query, args limitArgs) (any, error) {
+type graphResult struct {
+	Nodes   []weighedFrame `json:"nodes"`
+	Edges   []tables.Edge  `json:"edges"`
+	Omitted int            `json:"omitted"`
+}
+
+func graph(call *Call, q *query.Query, args limitArgs) (graphResult, error) {
 	g, err := q.Graph(call.Job, min(args.Limit, graphNodeLimit), args.View.Selected)
 	if err != nil {
-		return nil, err
+		return graphResult{}, err
 	}
 	nodes := make([]weighedFrame, len(g.Nodes))
 	for i, r := range g.Nodes {
 		nodes[i] = weighed(q, r)
 	}
-	return map[string]any{"nodes": nodes, "edges": g.Edges, "omitted": g.Omitted}, nil
+	return graphResult{Nodes: nodes, Edges: g.Edges, Omitted: g.Omitted}, nil
 }

@@ -1,9 +1,8 @@
-// Package service answers the page's requests. It knows nothing of JavaScript,
-// so it is tested natively; package main carries its messages.
+// Package service answers the page's requests, which protocol.go declares. It knows
+// nothing of JavaScript, so it is tested natively; package main carries its messages.
 //
-// Requests run in two lanes, each in order. One owns the workspace. The other
-// runs queries on the profiles of the last "sync", so the page stays alive
-// while files load or an audit runs.
+// Requests run in two lanes, each in order. One owns the workspace. The other answers
+// from what the first last published, so the page stays alive while files load or an audit runs.
 package service
 
 import (
@@ -30,10 +29,10 @@ type Request struct {
 
 // Reply ends a request. Err is context.Canceled if it was cancelled.
 type Reply struct {
-	ID      int
-	JSON    []byte
-	Columns []Column
-	Err     error
+	ID          int
+	JSON        []byte
+	Attachments []Attachment
+	Err         error
 }
 
 // Page is the other end of the conversation.
@@ -48,24 +47,21 @@ const progressInterval = 25 * time.Millisecond
 
 // Service holds the workspace and serves requests about it.
 type Service struct {
-	host      platform.Host
-	page      Page
-	workspace core.Workspace
-	handlers  map[string]handler
+	host     platform.Host
+	page     Page
+	handlers map[string]handler
+	// workspace belongs to workLane.
+	workspace *core.Workspace
 
 	// queueLock guards both lanes.
 	queueLock              sync.Mutex
 	workLane, questionLane lane
 
-	// queryLock guards the engine, its queries, and sources.
-	queryLock sync.Mutex
-	engine    query.Engine
-	sources   []query.Source
-}
-
-type handler struct {
-	lane *lane
-	run  func(*Call, []byte) (any, error)
+	// publishedLock guards the rest, and the engine's queries.
+	publishedLock sync.Mutex
+	assessment    *core.Assessment
+	sources       []query.Source
+	engine        query.Engine
 }
 
 // lane holds the running request, then the waiting ones.
@@ -73,71 +69,47 @@ type lane []*pending
 
 type pending struct {
 	Request
-	ctx    context.Context
-	cancel context.CancelFunc
+	handler handler
+	ctx     context.Context
+	cancel  context.CancelFunc
 }
 
 // Call is what a handler works with.
 type Call struct {
 	*platform.Job
-	// Workspace is nil in a query's handler.
+	Files []core.Input
+	// Workspace is nil unless the handler owns it. A handler that changes it works on a clone, and publishes that.
 	Workspace *core.Workspace
-	Files     []core.Input
-	columns   []Column
+	service   *Service
 }
 
-// New returns a service with the workbench's own handlers.
+// New returns a service with nothing open.
 func New(host platform.Host, page Page) *Service {
-	s := &Service{host: host, page: page, handlers: map[string]handler{}}
-	s.handleWorkspace()
-	s.handleFlame()
-	s.handlePanels()
-	s.handleCode()
+	s := &Service{host: host, page: page, handlers: map[string]handler{}, workspace: &core.Workspace{}, assessment: &core.Assessment{}}
+	for _, h := range protocol {
+		s.handlers[h.Op] = h
+	}
 	return s
 }
 
-// Handle serves op with the workspace to itself. The arguments and the result cross as JSON.
-func Handle[A any](s *Service, op string, run func(*Call, A) (any, error)) {
-	register(s, op, &s.workLane, run)
-}
-
-// handleQuery serves op from the query of the view that the arguments carry.
-func handleQuery[A interface{ view() views.View }](s *Service, op string, run func(*Call, *query.Query, A) (any, error)) {
-	register(s, op, &s.questionLane, func(call *Call, args A) (result any, err error) {
-		err = s.withQuery(call.Job, args.view(), func(q *query.Query) error {
-			result, err = run(call, q, args)
-			return err
-		})
-		return result, err
-	})
-}
-
-type viewArgs struct {
-	View views.View `json:"view"`
-}
-
-func (a viewArgs) view() views.View { return a.View }
-
-// withQuery holds queryLock while the job yields to the page. That cannot deadlock: the page's calls,
+// withQuery holds publishedLock while the job yields to the page. That cannot deadlock: the page's calls,
 // Receive and Cancel, take only queueLock, and a query waits for nothing that the other lane holds.
-func (s *Service) withQuery(job *platform.Job, view views.View, use func(*query.Query) error) error {
-	s.queryLock.Lock()
-	defer s.queryLock.Unlock()
-	q, err := s.engine.Query(job, s.sources, view)
+func (c *Call) withQuery(view views.View, use func(*query.Query) error) error {
+	s := c.service
+	s.publishedLock.Lock()
+	defer s.publishedLock.Unlock()
+	q, err := s.engine.Query(c.Job, s.sources, view)
 	if err != nil {
 		return err
 	}
 	return use(q)
 }
 
-func register[A any](s *Service, op string, l *lane, run func(*Call, A) (any, error)) {
-	s.handlers[op] = handler{lane: l, run: func(call *Call, encoded []byte) (any, error) {
-		var args A
-		if err := json.Unmarshal(encoded, &args); err != nil {
-			return nil, fmt.Errorf("the %s request cannot be understood: %w", op, err)
-		}
-		return run(call, args)
-	}}
+// assessment returns the last one published.
+func (c *Call) assessment() *core.Assessment {
+	c.service.publishedLock.Lock()
+	defer c.service.publishedLock.Unlock()
+	return c.service.assessment
 }
 
 // Receive queues a request and returns at once.
@@ -147,12 +119,17 @@ func (s *Service) Receive(r Request) {
 		s.page.Reply(Reply{ID: r.ID, Err: fmt.Errorf("unknown request %q", r.Op)})
 		return
 	}
-	p := &pending{Request: r}
+	p := &pending{Request: r, handler: h}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
+	l := &s.questionLane
+	if h.ownsWorkspace {
+		l = &s.workLane
+	}
 	s.queueLock.Lock()
 	defer s.queueLock.Unlock()
-	if *h.lane = append(*h.lane, p); len(*h.lane) == 1 {
-		go s.drain(h.lane, p)
+	*l = append(*l, p)
+	if len(*l) == 1 {
+		go s.drain(l, p)
 	}
 }
 
@@ -167,41 +144,45 @@ func (s *Service) Cancel(id int) {
 	}
 }
 
-func (s *Service) drain(l *lane, p *pending) {
-	for p != nil {
-		reply := s.serve(p, l == &s.workLane)
+// drain serves a lane's requests, from its first, until none is left.
+func (s *Service) drain(l *lane, first *pending) {
+	for p := first; p != nil; p = s.advance(l) {
+		reply := s.serve(p)
 		p.cancel()
 		s.page.Reply(reply)
-		s.queueLock.Lock()
-		if *l, p = slices.Delete(*l, 0, 1), nil; len(*l) > 0 {
-			p = (*l)[0]
-		}
-		s.queueLock.Unlock()
 	}
 }
 
-func (s *Service) serve(p *pending, ownsWorkspace bool) (reply Reply) {
-	reply.ID = p.ID
-	if reply.Err = p.ctx.Err(); reply.Err != nil {
-		return reply
+// advance drops the request that has been served, and returns the next or nil.
+func (s *Service) advance(l *lane) *pending {
+	s.queueLock.Lock()
+	defer s.queueLock.Unlock()
+	*l = slices.Delete(*l, 0, 1)
+	if len(*l) == 0 {
+		return nil
+	}
+	return (*l)[0]
+}
+
+func (s *Service) serve(p *pending) (reply Reply) {
+	if err := p.ctx.Err(); err != nil {
+		return Reply{ID: p.ID, Err: err}
 	}
 	defer func() {
 		if fault := recover(); fault != nil {
-			reply.Err = fmt.Errorf("trueflame hit a bug of its own during %q: %v", p.Op, fault)
+			reply = Reply{ID: p.ID, Err: fmt.Errorf("trueflame hit a bug of its own during %q: %v", p.Op, fault)}
 		}
 	}()
-	call := &Call{Job: &platform.Job{Context: p.ctx, Host: s.host, OnProgress: s.throttledProgress(p.ID)}, Files: p.Files}
-	if ownsWorkspace {
-		call.Workspace = &s.workspace
+	call := &Call{Job: &platform.Job{Context: p.ctx, Host: s.host, OnProgress: s.throttledProgress(p.ID)}, Files: p.Files, service: s}
+	if p.handler.ownsWorkspace {
+		call.Workspace = s.workspace
 	}
-	result, err := s.handlers[p.Op].run(call, p.Args)
+	result, err := p.handler.run(call, p.Args)
 	if err != nil {
-		reply.Err = err
-		return reply
+		return Reply{ID: p.ID, Err: err}
 	}
-	reply.Columns = call.columns
-	reply.JSON, reply.Err = json.Marshal(result)
-	return reply
+	encoded, err := json.Marshal(result)
+	return Reply{ID: p.ID, JSON: encoded, Attachments: attachmentsOf(result), Err: err}
 }
 
 func (s *Service) throttledProgress(id int) func(platform.Progress) {

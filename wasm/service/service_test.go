@@ -25,7 +25,7 @@ func (p *fakePage) send(op, args string, files ...platform.File) int {
 	p.lastID++
 	request := Request{ID: p.lastID, Op: op, Args: []byte(args)}
 	for _, f := range files {
-		request.Files = append(request.Files, core.Input{File: f})
+		request.Files = append(request.Files, core.Input{File: f, Key: f.Name})
 	}
 	p.service.Receive(request)
 	return p.lastID
@@ -37,6 +37,10 @@ func (p *fakePage) call(op, args string, files ...platform.File) Reply {
 	reply := <-p.replies
 	if reply.ID != id || reply.Err != nil {
 		p.Fatalf("%s: reply %d to request %d: %v", op, reply.ID, id, reply.Err)
+	}
+	// The page's types have no null.
+	if strings.Contains(string(reply.JSON), ":null") {
+		p.Errorf("%s gave a null: %s", op, reply.JSON)
 	}
 	return reply
 }
@@ -52,25 +56,12 @@ func pageWithProfile(t *testing.T) *fakePage {
 	p := &fakePage{T: t, replies: make(replyChannel, 8)}
 	p.service = New(platform.Memory{}, p.replies)
 	opened := p.call("open", "{}", platform.Bytes("stacks", []byte("main;a 3\nmain;b 5\n")), platform.Bytes("nothing", nil))
-	p.want(opened, `"profiles":[0],"refused":["nothing: `)
-	p.want(p.call("sync", "{}"), `"changed":true`)
+	p.want(opened, `"changed":true,"problems":["nothing: `)
 	return p
 }
 
 func column(reply Reply, name string) []byte {
-	return reply.Columns[slices.IndexFunc(reply.Columns, func(c Column) bool { return c.Name == name })].Bytes
-}
-
-func TestQueriesSeeTheLastSync(t *testing.T) {
-	p := pageWithProfile(t)
-	p.want(p.call("sync", `{"audit":true}`), `"changed":false`)
-	p.call("close", `{"profiles":[0]}`)
-	p.want(p.call("top", `{"limit":1}`), `{"rows":[{"name":"b","self":5,"total":5}],"total":8}`)
-	p.call("sync", "{}")
-	p.send("top", "{}")
-	if reply := <-p.replies; reply.Err == nil {
-		t.Errorf("a closed profile still answers: %s", reply.JSON)
-	}
+	return reply.Attachments[slices.IndexFunc(reply.Attachments, func(c Attachment) bool { return c.Name == name })].Bytes
 }
 
 func TestBoxesAndNamesCrossAsColumns(t *testing.T) {
@@ -93,10 +84,10 @@ func TestStalePositionGivesNoStack(t *testing.T) {
 func TestLongWorkBlocksNoQueryAndCanBeCancelled(t *testing.T) {
 	p := pageWithProfile(t)
 	started := make(chan bool, 2)
-	Handle(p.service, "endless", func(call *Call, _ struct{}) (any, error) {
+	p.service.handlers["endless"] = onWorkspace("endless", func(call *Call, _ noArgs) (noArgs, error) {
 		started <- true
 		<-call.Context.Done()
-		return nil, call.Step("waiting", 0, 0)
+		return noArgs{}, call.Step("waiting", 0, 0)
 	})
 	running, waiting := p.send("endless", "{}"), p.send("endless", "{}")
 	<-started
@@ -115,14 +106,14 @@ func TestLongWorkBlocksNoQueryAndCanBeCancelled(t *testing.T) {
 
 func TestFaultsBecomeReplies(t *testing.T) {
 	p := pageWithProfile(t)
-	Handle(p.service, "buggy", func(*Call, struct{}) (any, error) { panic("oops") })
+	p.service.handlers["buggy"] = onWorkspace("buggy", func(*Call, noArgs) (noArgs, error) { panic("oops") })
 	for _, c := range [][3]string{{"buggy", "{}", "oops"}, {"nonsense", "{}", "unknown request"}, {"top", `{"view":3}`, "cannot be understood"}} {
 		p.send(c[0], c[1])
 		if reply := <-p.replies; reply.Err == nil || !strings.Contains(reply.Err.Error(), c[2]) {
 			t.Errorf("%s: got %v, want %q", c[0], reply.Err, c[2])
 		}
 	}
-	p.want(p.call("sync", "{}"), `"name":"stacks"`)
+	p.want(p.call("report", "{}"), `"name":"stacks"`)
 }
 
 func TestWarmUpReachesAFlameGraph(t *testing.T) {

@@ -16,8 +16,8 @@ func WarmUp() error {
 	replies := make(replyChannel, 1)
 	s := New(platform.Memory{}, replies)
 	files := []core.Input{{File: platform.Bytes("warm-up", madeUpProfile())}}
-	for _, op := range []string{"open", "sync", "summary", "flame"} {
-		s.Receive(Request{Op: op, Args: []byte(`{"view":{},"window":{"to":1,"minWidth":0.005}}`), Files: files})
+	for _, op := range []string{"open", "checks", "summary", "flame"} {
+		s.Receive(Request{Op: op, Args: []byte(`{"profiles":[0],"view":{},"window":{"to":1,"minWidth":0.005}}`), Files: files})
 		if reply := <-replies; reply.Err != nil {
 			return reply.Err
 		}

@@ -1,159 +1,194 @@
 package service
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"trueflame/core"
 	"trueflame/core/query"
-	"trueflame/core/query/filters"
-	"trueflame/core/query/units"
 	"trueflame/core/report"
 )
 
-type opened struct {
-	Profiles []core.ProfileID `json:"profiles"`
-	Refused  []string         `json:"refused"`
-}
-
-type synced struct {
-	Report *report.Report `json:"report"`
-	// FindingKeys[i] is the pattern of a filter for Report.Findings[i], or empty if that has no stacks.
-	FindingKeys []string `json:"findingKeys"`
+// State says what is open. The page keeps Saved, and can make the workspace again from it and the files.
+type State struct {
+	Saved     core.Saved     `json:"saved"`
+	Inventory core.Inventory `json:"inventory"`
 	// Changed tells whether any query can now give another answer.
 	Changed bool `json:"changed"`
+	// Problems are for the user to read. The request took effect in spite of them.
+	Problems []string `json:"problems"`
 }
 
-func (s *Service) handleWorkspace() {
-	Handle(s, "open", func(call *Call, _ struct{}) (any, error) {
-		added, err := call.Workspace.Add(call.Job, call.Files)
-		result := opened{Profiles: append([]core.ProfileID{}, added.Profiles...), Refused: []string{}}
-		for _, refusal := range added.Refused {
-			result.Refused = append(result.Refused, refusal.Error())
-		}
-		return result, err
-	})
-	Handle(s, "close", func(call *Call, args struct{ Profiles []core.ProfileID }) (any, error) {
-		for _, id := range args.Profiles {
-			call.Workspace.Close(id)
-		}
-		return nil, nil
-	})
-	Handle(s, "override", func(call *Call, args struct {
-		File int
-		Use  bool
-	}) (any, error) {
-		return nil, call.Workspace.Override(args.File, args.Use)
-	})
-	Handle(s, "sync", func(call *Call, args struct{ Audit bool }) (any, error) {
-		if args.Audit {
-			if err := call.Workspace.Audit(call.Job); err != nil {
-				return nil, err
-			}
-		}
-		return s.sync(call)
-	})
-	handleQuery(s, "facts", facts)
-}
-
-// Sources returns the open profiles, named and with their findings, and the report on them.
-func (c *Call) Sources() ([]query.Source, *report.Report, error) {
-	r, err := c.Workspace.Report(c.Job)
+// publish makes a workspace the service's own, and the subject of later queries.
+// Until it has succeeded nothing has changed, so a request takes effect wholly or not at all.
+func (c *Call) publish(w *core.Workspace, problems ...error) (State, error) {
+	assessment, err := w.Assess(c.Job)
 	if err != nil {
-		return nil, nil, err
+		return State{}, err
 	}
+	drafts, err := w.Drafts(c.Job)
+	if err != nil {
+		return State{}, err
+	}
+	saved, err := w.Save()
+	if err != nil {
+		return State{}, err
+	}
+	state := State{Saved: saved, Inventory: assessment.Inventory(), Problems: messagesOf(problems)}
+	findings := assessment.Report().Findings
 	var sources []query.Source
-	for _, p := range r.Profiles {
-		source := query.Source{ID: p.ID, Name: p.Name, Findings: r.Findings}
-		if source.Profile, err = c.Workspace.Draft(c.Job, core.ProfileID(p.ID)); err != nil {
-			return nil, nil, err
-		}
-		sources = append(sources, source)
+	for _, p := range state.Inventory.Profiles {
+		sources = append(sources, query.Source{ID: int(p.ID), Name: p.Name, Profile: drafts[p.ID], Findings: findings})
 	}
-	return sources, r, nil
-}
 
-// sync makes the workspace as it now stands the subject of later queries.
-func (s *Service) sync(call *Call) (synced, error) {
-	sources, r, err := call.Sources()
-	if err != nil {
-		return synced{}, err
+	s := c.service
+	s.publishedLock.Lock()
+	defer s.publishedLock.Unlock()
+	if err := c.Context.Err(); err != nil {
+		return State{}, err
 	}
-	result := synced{Report: r, FindingKeys: make([]string, len(r.Findings))}
-	for i := range r.Findings {
-		if len(r.Findings[i].Samples) > 0 {
-			result.FindingKeys[i] = filters.FindingKey(&r.Findings[i])
-		}
-	}
-	s.queryLock.Lock()
-	defer s.queryLock.Unlock()
-	result.Changed = !query.SameSources(s.sources, sources)
-	if s.sources = sources; len(sources) == 0 {
+	state.Changed = !query.SameSources(s.sources, sources)
+	s.workspace, s.assessment, s.sources = w, assessment, sources
+	if len(sources) == 0 {
 		s.engine = query.Engine{} // or its last query would keep a closed profile in memory
 	}
-	return result, nil
+	return state, nil
 }
 
-type profileFacts struct {
-	ID     int    `json:"id"`
-	Name   string `json:"name"`
-	Base   bool   `json:"base"`
-	Format string `json:"format"`
-	// Time is in milliseconds since 1970, or 0.
-	Time      int64         `json:"time"`
-	Duration  string        `json:"duration"`
-	Period    string        `json:"period"`
-	Samples   int           `json:"samples"`
-	Locations int           `json:"locations"`
-	Totals    []totalFact   `json:"totals"`
-	Comments  []string      `json:"comments"`
-	Mappings  []mappingFact `json:"mappings"`
+func messagesOf(problems []error) []string {
+	// A source tree can hold hundreds of damaged test files.
+	const most = 20
+	messages := []string{}
+	for _, problem := range problems[:min(len(problems), most)] {
+		messages = append(messages, problem.Error())
+	}
+	if len(problems) > most {
+		messages = append(messages, fmt.Sprintf("%d more files could not be opened.", len(problems)-most))
+	}
+	return messages
 }
 
-type totalFact struct {
-	Type  string `json:"type"`
-	Total string `json:"total"`
+type openArgs struct {
+	// InView are the profiles that the files are for, unless they bring their own.
+	InView []core.ProfileID `json:"inView"`
+	// Replace has the files take the place of all that is open.
+	Replace bool `json:"replace"`
 }
 
-type mappingFact struct {
-	Range   string `json:"range"`
-	Offset  string `json:"offset"`
-	Path    string `json:"path"`
-	BuildID string `json:"buildId"`
+type opened struct {
+	State
+	Added []core.AddedProfile `json:"added"`
+	// Alarming is set if the drop has raised an alarm about a file, for the profile that it will show.
+	Alarming bool `json:"alarming"`
 }
 
-func facts(_ *Call, q *query.Query, _ viewArgs) (any, error) {
-	var all []profileFacts
-	shown, base := q.Sources()
-	for _, source := range shown {
-		all = append(all, factsOf(source, false))
+func open(call *Call, args openArgs) (opened, error) {
+	w, before := call.Workspace.Clone(), call.assessment()
+	if args.Replace {
+		w, before, args.InView = &core.Workspace{}, &core.Assessment{}, nil
 	}
-	for _, source := range base {
-		all = append(all, factsOf(source, true))
+	added, err := w.Add(call.Job, call.Files, args.InView)
+	if err != nil {
+		return opened{}, err
 	}
-	return all, nil
+	problems := slices.Clone(added.Refused)
+	for _, reason := range added.LeftOut {
+		problems = append(problems, fmt.Errorf("Left out %w", reason))
+	}
+	if added.Files == 0 {
+		problems = append(problems, errors.New("None of those files is a profile, a binary or source code."))
+	}
+	if args.Replace && added.Files == len(added.Refused)+len(added.LeftOut) {
+		return opened{}, errors.Join(problems...) // nothing that is open is lost for bad input
+	}
+	state, err := call.publish(w, problems...)
+	if err != nil {
+		return opened{}, err
+	}
+	shown := args.InView
+	if len(added.Profiles) > 0 {
+		shown = []core.ProfileID{added.Profiles[0].ID}
+	}
+	return opened{
+		State: state, Added: append([]core.AddedProfile{}, added.Profiles...),
+		Alarming: rejectedFiles(call.assessment(), shown) > rejectedFiles(before, shown),
+	}, nil
 }
 
-func factsOf(source query.Source, base bool) profileFacts {
-	p := source.Profile
-	f := profileFacts{
-		ID: source.ID, Name: source.Name, Base: base, Format: string(p.Format), Time: p.TimeNanos / 1e6,
-		Samples: p.Samples.Len(), Locations: p.Locations.Len(), Comments: append([]string{}, p.Comments...), Mappings: []mappingFact{},
-	}
-	if p.DurationNanos != 0 {
-		f.Duration = units.Format(p.DurationNanos, "nanoseconds")
-	}
-	if p.Period != 0 {
-		f.Period = units.Format(p.Period, p.PeriodType.Unit) + " " + p.PeriodType.Type
-	}
-	for i, t := range p.SampleTypes {
-		var total int64
-		for _, v := range p.Samples.Values[i] {
-			total += v
+func rejectedFiles(a *core.Assessment, ids []core.ProfileID) int {
+	count := 0
+	for _, f := range a.Checks(ids).Files {
+		if f.Tone == report.Bad {
+			count++
 		}
-		f.Totals = append(f.Totals, totalFact{t.Type, units.Format(total, t.Unit)})
 	}
-	for _, m := range p.Mappings {
-		f.Mappings = append(f.Mappings, mappingFact{fmt.Sprintf("%#x–%#x", m.Start, m.Limit), fmt.Sprintf("%#x", m.Offset), m.Path, m.BuildID})
+	return count
+}
+
+// openLink replaces all that is open, since a link's view numbers its profiles from 0.
+func openLink(call *Call, link core.Link) (State, error) {
+	w := &core.Workspace{}
+	if _, err := w.AddLink(call.Job, link); err != nil {
+		return State{}, err
 	}
-	return f
+	return call.publish(w)
+}
+
+type removeArgs struct {
+	Profiles []core.ProfileID `json:"profiles"`
+	Files    []core.FileID    `json:"files"`
+}
+
+func remove(call *Call, args removeArgs) (State, error) {
+	w := call.Workspace.Clone()
+	w.Remove(args.Profiles, args.Files)
+	return call.publish(w)
+}
+
+type overrideArgs struct {
+	Profiles []core.ProfileID `json:"profiles"`
+	File     core.FileID      `json:"file"`
+	Use      bool             `json:"use"`
+}
+
+func override(call *Call, args overrideArgs) (State, error) {
+	w := call.Workspace.Clone()
+	if err := w.Override(args.Profiles, args.File, args.Use); err != nil {
+		return State{}, err
+	}
+	return call.publish(w)
+}
+
+type restoreArgs struct {
+	// Description is that of a State. The request's files are those of its keys.
+	Description string `json:"description"`
+}
+
+func restore(call *Call, args restoreArgs) (State, error) {
+	w, lost, err := core.Restore(call.Job, args.Description, call.Files)
+	if err != nil {
+		return State{}, err
+	}
+	return call.publish(w, lost...)
+}
+
+type replayArgs struct {
+	Steps []core.JournalStep `json:"steps"`
+}
+
+// replayJournal is restore for browser storage of format 1.
+func replayJournal(call *Call, args replayArgs) (State, error) {
+	w, lost, err := core.FromJournal(call.Job, args.Steps, call.Files)
+	if err != nil {
+		return State{}, err
+	}
+	return call.publish(w, lost...)
+}
+
+func audit(call *Call, _ noArgs) (State, error) {
+	if err := call.Workspace.Audit(call.Job); err != nil {
+		return State{}, err
+	}
+	return call.publish(call.Workspace)
 }

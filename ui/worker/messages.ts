@@ -1,10 +1,17 @@
-// The messages between the page and its workers.
+// The envelopes of the messages between the page and its workers. What a request
+// and its result hold is declared in Go, and generated into ../core/protocol.ts.
 
-/** A file on its way to the core. Its name may hold a folder path. */
-export interface Input {
+/** A file's bytes, under a name that may hold a folder path. */
+export interface NamedBlob {
   name: string;
   blob: Blob;
-  /** A file found in a folder is passed over quietly if it is of no use. */
+}
+
+/** A file on its way to the core. */
+export interface Input extends NamedBlob {
+  /** What the workspace's description knows these bytes by. */
+  key: string;
+  /** A file found in a folder is passed over quietly if it is not for us. */
   inFolder?: boolean;
 }
 
@@ -15,7 +22,8 @@ export interface Progress {
   total: number;
 }
 
-export type Column = Uint8Array | Uint32Array | Float32Array | Float64Array;
+/** A field of a result that travels beside its JSON, without being copied. */
+export type Attachment = Uint8Array | Uint32Array | Float32Array | Float64Array | NamedBlob[];
 
 /** The first message makes a worker the core or one of its inflaters. */
 export type ToWorker =
@@ -27,7 +35,7 @@ export type ToWorker =
 export type FromWorker =
   | { type: "ready" }
   | { type: "progress"; id: number; progress: Progress }
-  | { type: "result"; id: number; json: string; columns: Record<string, Column> }
+  | { type: "result"; id: number; json: Uint8Array; attachments: Record<string, Attachment> }
   | { type: "error"; id: number; message: string; cancelled: boolean }
   | { type: "died"; reason: string };
 

@@ -1,0 +1,188 @@
+package core
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"trueflame/core/audit"
+	"trueflame/core/match"
+	"trueflame/core/report"
+	"trueflame/elf/program"
+)
+
+// conclusion is all that is known of one profile. It points to files where a
+// report has indices, since those depend on which profiles the report is about.
+type conclusion struct {
+	// profile lacks what refers to files. Its Trust is set only if a link brought it.
+	profile report.Profile
+	// home is the file that holds the profile.
+	home     *file
+	verdicts []*fileVerdict
+	leftOut  []*file
+	mappings []mappingRow
+	findings []report.Finding
+	audited  bool
+	linked   bool
+}
+
+// fileVerdict is the verdict on one ELF file for one profile.
+type fileVerdict struct {
+	file     *file
+	verdict  report.Verdict
+	summary  string
+	evidence []report.Evidence
+
+	overridden, setAside bool
+	// given is set if the file was given for this profile.
+	given bool
+	// needed is set for a mismatch whose mapping has no accepted file. Only then can it be overridden.
+	needed bool
+}
+
+// hasStanding tells whether the file concerns the profile at all.
+func (v *fileVerdict) hasStanding() bool { return v.given || v.verdict != report.Unrelated }
+
+// isAlarm tells whether the file is a mismatch that the user must hear of.
+func (v *fileVerdict) isAlarm() bool { return v.verdict == report.Mismatch && !v.setAside }
+
+// mappingRow is a report's row, with the file that its File would index.
+type mappingRow struct {
+	report.Mapping
+	file *file
+}
+
+func (c *conclusion) verdictOn(f *file) *fileVerdict {
+	for _, v := range c.verdicts {
+		if v.file == f {
+			return v
+		}
+	}
+	return nil
+}
+
+// conclude puts what the stages found about a profile in terms of the open files.
+func conclude(entry profileEntry, p *pipeline, files []openFile) *conclusion {
+	named := p.named
+	c := &conclusion{audited: named.coverage != nil, profile: report.Profile{
+		ID: int(entry.ID), Name: p.recording.name, Format: named.mangled.Format, Samples: named.mangled.Samples.Len(),
+		Notes: named.mangled.Notes, Coverage: named.coverage,
+	}}
+	verdictOf := map[*program.Binary]*fileVerdict{}
+	for _, f := range files {
+		given := slices.Contains(f.drop.For, entry.ID)
+		switch {
+		case f.id == entry.File:
+			c.home = f.file
+		case f.refused() && !f.stray && !f.inLink && given:
+			c.leftOut = append(c.leftOut, f.file)
+		case f.binary != nil:
+			verdictOf[f.binary] = &fileVerdict{file: f.file, given: given}
+			c.verdicts = append(c.verdicts, verdictOf[f.binary])
+		}
+	}
+	for _, j := range named.matched.Judgements {
+		verdictOf[j.Binary].take(j, named.matched)
+	}
+	for _, v := range c.verdicts {
+		if v.verdict == "" {
+			v.explainUnrelated(p.matcher)
+		}
+	}
+	for _, use := range named.uses {
+		c.mappings = append(c.mappings, rowOf(use, named, verdictOf))
+	}
+	c.findings = slices.Concat(audit.Mappings(named.mangled, named.uses, named.matched.Bindings), named.findings)
+	return c
+}
+
+// take counts one of the file's judgements. The best of them is its verdict.
+func (v *fileVerdict) take(j *match.Judgement, matched *match.Result) {
+	if j.Verdict.BetterThan(v.verdict) {
+		v.verdict, v.summary, v.evidence = j.Verdict, j.Summary(), j.Evidence
+	}
+	if j.Verdict == report.Mismatch {
+		binding := matched.Bindings[j.Module.Mappings[0]]
+		v.needed = v.needed || binding == nil || !binding.Accepted
+		v.overridden = v.overridden || j.Used
+	}
+}
+
+func (v *fileVerdict) explainUnrelated(matcher *match.Matcher) {
+	name := path.Base(v.file.described.Name)
+	v.verdict = report.Unrelated
+	hasAddresses := slices.ContainsFunc(matcher.Modules, func(m *match.Module) bool { return len(m.Locations) > 0 })
+	if !hasAddresses {
+		v.summary = "The profile has no addresses that " + name + " could name."
+		return
+	}
+	v.summary = name + " fits nothing that this profile sampled."
+	if module, evidence := matcher.Nearest(v.file.binary); module != nil {
+		v.summary += " Its checks are against " + module.Label() + "."
+		v.evidence = evidence
+	}
+}
+
+// rowOf makes one row for a module. It shows the first of its mappings, and the share of all.
+func rowOf(use audit.Use, named *namedProfile, verdictOf map[*program.Binary]*fileVerdict) mappingRow {
+	module := use.Module
+	row := mappingRow{Mapping: report.Mapping{
+		Path: module.Path, BuildID: match.CleanBuildID(module.BuildID),
+		Start: fmt.Sprintf("%#x", module.Start), Limit: fmt.Sprintf("%#x", module.Limit), Offset: fmt.Sprintf("%#x", module.Offset),
+		Share: use.Share, UnnamedShare: use.UnnamedShare, Wanted: use.Wanted(named.mangled, named.matched.Bindings),
+	}}
+	j := shownJudgement(module, named.matched, verdictOf)
+	if j == nil {
+		return row
+	}
+	row.file, row.Verdict, row.Evidence = verdictOf[j.Binary].file, j.Verdict, j.Evidence
+	row.Overridden = j.Used && !j.Verdict.Accepted()
+	if row.Wanted && row.BuildID == "" && j.Verdict.Accepted() {
+		row.BuildID = j.Binary.BuildID
+	}
+	return row
+}
+
+// shownJudgement picks the file for a module's row: the one in use, or else a
+// mismatch, and of those one that was given for the profile. It may return nil.
+func shownJudgement(module *match.Module, matched *match.Result, verdictOf map[*program.Binary]*fileVerdict) *match.Judgement {
+	var first *match.Judgement
+	for _, j := range matched.Judgements {
+		if j.Module != module {
+			continue
+		}
+		if j.Used || verdictOf[j.Binary].given {
+			return j
+		}
+		if first == nil {
+			first = j
+		}
+	}
+	return first
+}
+
+// setAside marks the rejected files that are no cause for alarm. A rejected file is news only if it was given
+// for the profile, belongs to no other profile that it was given for, and nothing has taken its place.
+func setAside(conclusions []*conclusion) {
+	belongsToOne := map[*file]bool{}
+	for _, c := range conclusions {
+		for _, v := range c.verdicts {
+			belongsToOne[v.file] = belongsToOne[v.file] || v.given && v.verdict.Accepted()
+		}
+	}
+	for _, c := range conclusions {
+		anyTelling := false
+		for _, v := range c.verdicts {
+			if v.verdict == report.Mismatch {
+				v.setAside = !v.overridden && (!v.given || !v.needed || belongsToOne[v.file])
+			}
+			anyTelling = anyTelling || v.verdict.Accepted() || v.isAlarm()
+		}
+		// A folder holds many binaries that fit nothing. That is worth saying only if none of them fits.
+		for _, v := range c.verdicts {
+			if v.verdict == report.Unrelated {
+				v.setAside = !v.given || anyTelling || belongsToOne[v.file]
+			}
+		}
+	}
+}

@@ -1,0 +1,108 @@
+// Package trust says in a line how far profiles can be trusted. Every front end
+// repeats that line, so this is the only place that decides what looks good.
+//
+// Good is a claim, and needs evidence: that nothing was found is not enough.
+package trust
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"trueflame/core/report"
+)
+
+// OfProfile sums up the verdicts and the findings of one of a report's profiles.
+// It names only files that belong to that profile, so the result can be shared with it.
+func OfProfile(r *report.Report, p *report.Profile, audited bool) report.Trust {
+	statements := aboutFiles(r, p)
+	if audited {
+		statements = append(statements, aboutStacks(r, p)...)
+	} else {
+		statements = append(statements, plain(report.AboutPending, "Checking stacks"))
+	}
+	isThin := slices.ContainsFunc(p.Standings, func(s report.Standing) bool { return s.Verdict == report.Consistent })
+	return sumUp(statements, audited && p.Coverage != nil && p.Coverage.Ample && !isThin)
+}
+
+// ToneOf says how a verdict should look.
+func ToneOf(verdict report.Verdict, setAside bool) report.Tone {
+	switch {
+	case verdict == report.Verified:
+		return report.Good
+	case verdict == report.Mismatch && !setAside:
+		return report.Bad
+	default:
+		return report.Plain
+	}
+}
+
+// Says puts a verdict on a file into words, such as "app verified".
+func Says(f report.File, verdict report.Verdict) string {
+	return path.Base(f.Name) + " " + claimOf(f, report.Standing{Verdict: verdict}).predicate
+}
+
+// claim is a statement about a file, without the file's name.
+type claim struct {
+	kind      report.StatementKind
+	tone      report.Tone
+	predicate string
+}
+
+func claimOf(f report.File, s report.Standing) claim {
+	tone := ToneOf(s.Verdict, s.SetAside)
+	switch {
+	case s.Overridden:
+		return claim{report.AboutOverridden, report.Bad, "is used despite a mismatch, so its names are unchecked"}
+	case s.Verdict == report.Verified:
+		return claim{report.AboutVerified, tone, "verified"}
+	case s.Verdict == report.Consistent:
+		return claim{report.AboutConsistent, tone, "fits, on thin evidence"}
+	case f.Truncated:
+		return claim{report.AboutDamaged, worse(tone, report.Warn), "is truncated, and is not used"}
+	case s.Verdict == report.Mismatch:
+		return claim{report.AboutMismatch, tone, "is not the binary that was profiled"}
+	default:
+		return claim{report.AboutUnrelated, tone, "fits no mapping"}
+	}
+}
+
+func aboutFiles(r *report.Report, p *report.Profile) []report.Statement {
+	var claims []claim
+	namesOf := map[claim][]string{}
+	add := func(c claim, f report.File) {
+		if namesOf[c] == nil {
+			claims = append(claims, c)
+		}
+		namesOf[c] = append(namesOf[c], path.Base(f.Name))
+	}
+	for _, s := range p.Standings {
+		if s.SetAside {
+			continue
+		}
+		f := r.Files[s.File]
+		add(claimOf(f, s), f)
+		switch inUse := s.Verdict.Accepted() || s.Overridden; {
+		case inUse && f.Truncated:
+			add(claim{report.AboutDamaged, report.Warn, "is truncated"}, f)
+		case inUse && f.Error != "":
+			add(claim{report.AboutDamaged, report.Warn, "is damaged"}, f)
+		}
+	}
+	var statements []report.Statement
+	for _, c := range claims {
+		for _, subject := range subjects(namesOf[c]) {
+			statements = append(statements, report.Statement{Kind: c.kind, Tone: c.tone, Text: subject + " " + c.predicate})
+		}
+	}
+	return statements
+}
+
+// subjects gives each of a few files its own statement, and counts the files if there are more.
+func subjects(names []string) []string {
+	const maxNamed = 2
+	if len(names) <= maxNamed {
+		return names
+	}
+	return []string{fmt.Sprintf("%s (and %d more)", names[0], len(names)-1)}
+}

@@ -1,0 +1,74 @@
+package trust
+
+import (
+	"fmt"
+	"path"
+
+	"trueflame/core/report"
+)
+
+// aboutStacks says what the audit found, what it checked, and what it could not check.
+func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
+	faults, remarks := findingsOf(r, p.ID)
+	var statements []report.Statement
+	switch {
+	case len(faults) > 0:
+		text := headline(faults[0])
+		if len(faults) > 1 {
+			text += fmt.Sprintf(", and %s", plural(len(faults)-1, "more finding"))
+		}
+		statements = append(statements, report.Statement{Kind: report.AboutFindings, Tone: report.Warn, Text: text})
+	case len(remarks) > 0:
+		statements = append(statements, plain(report.AboutFindings, headline(remarks[0])))
+	}
+	coverage := p.Coverage
+	switch {
+	case coverage == nil:
+		return append(statements, plain(report.AboutUnchecked, "This link does not say how much of the stacks was checked"))
+	case len(coverage.Checked) == 0:
+		return append(statements, plain(report.AboutUnchecked, "Stacks unchecked: "+whyUnchecked(r, p)))
+	case len(faults) == 0:
+		text := "No broken call in " + list(coverage.Checked)
+		statements = append(statements, report.Statement{Kind: report.AboutChecked, Tone: report.Good, Text: text})
+	}
+	// Sums of shares are not exact, and a stray address is not worth a statement.
+	if unchecked := 1 - coverage.Calls; unchecked >= 0.0005 {
+		text := percent(unchecked) + " of calls unchecked"
+		if len(coverage.Unchecked) > 0 {
+			text += ", in " + list(coverage.Unchecked)
+		}
+		statements = append(statements, plain(report.AboutUnchecked, text))
+	}
+	return statements
+}
+
+// findingsOf returns a profile's findings above info, and those at info that concern stacks. Both are heaviest first.
+func findingsOf(r *report.Report, profile int) (faults, remarks []report.Finding) {
+	for _, f := range r.Findings {
+		switch {
+		case f.Profile != profile:
+		case f.Severity != report.Info:
+			faults = append(faults, f)
+		case len(f.Samples) > 0:
+			remarks = append(remarks, f)
+		}
+	}
+	return faults, remarks
+}
+
+func headline(f report.Finding) string {
+	return fmt.Sprintf("%s in %s of samples", f.Kind.Title(), percent(f.Share))
+}
+
+// whyUnchecked explains a coverage of nothing.
+func whyUnchecked(r *report.Report, p *report.Profile) string {
+	if len(p.Coverage.Unchecked) == 0 {
+		return "the profile has no addresses of callers"
+	}
+	for _, m := range r.Mappings {
+		if m.Profile == p.ID && m.File != nil && m.Verdict.Accepted() {
+			return path.Base(r.Files[*m.File].Name) + " gives names, but no code to check them against"
+		}
+	}
+	return "no binary was accepted"
+}

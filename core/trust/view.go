@@ -1,0 +1,155 @@
+package trust
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"trueflame/core/report"
+)
+
+// OfView joins the trust of all of a report's profiles, which are those in view, and
+// adds what the user can do about it. No file can be added for a profile that isLinked.
+func OfView(r *report.Report, isLinked func(profile int) bool) report.Trust {
+	allGood := len(r.Profiles) > 0
+	for _, p := range r.Profiles {
+		allGood = allGood && p.Trust.Tone == report.Good
+	}
+	return sumUp(slices.Concat(joined(r.Profiles), aboutLeftOut(r), aboutWanted(r, isLinked), aboutSetAside(r), aboutNotes(r)), allGood)
+}
+
+// OfShared is OfView for whoever is sent a link or a picture, and can add no file.
+func OfShared(r *report.Report) report.Trust {
+	return OfView(r, func(int) bool { return true })
+}
+
+// attributed is a statement with the profiles of which it is made.
+type attributed struct {
+	report.Statement
+	profiles []string
+}
+
+// joined makes each statement once. One that does not hold for every profile says for which it does.
+func joined(profiles []report.Profile) []report.Statement {
+	var all []*attributed
+	known := map[report.Statement]*attributed{}
+	for _, p := range profiles {
+		for i, s := range p.Trust.Statements {
+			if known[s] == nil {
+				known[s] = &attributed{Statement: s}
+				all = append(all, known[s])
+			}
+			if !slices.Contains(p.Trust.Statements[:i], s) {
+				known[s].profiles = append(known[s].profiles, path.Base(p.Name))
+			}
+		}
+	}
+	// A merge of a hundred profiles has a hundred shares. The Checks panel lists them all.
+	const maxOfOneKind = 2
+	type class struct {
+		kind report.StatementKind
+		tone report.Tone
+	}
+	var statements []report.Statement
+	made := map[class]int{}
+	for _, s := range all {
+		if len(s.profiles) < len(profiles) {
+			s.Text = list(s.profiles) + ": " + s.Text
+			made[class{s.Kind, s.Tone}]++
+			if made[class{s.Kind, s.Tone}] > maxOfOneKind {
+				continue
+			}
+		}
+		statements = append(statements, s.Statement)
+	}
+	return statements
+}
+
+// aboutLeftOut names the files that a sum of several profiles lacks.
+func aboutLeftOut(r *report.Report) []report.Statement {
+	var files []int
+	for _, p := range r.Profiles {
+		files = append(files, p.LeftOut...)
+	}
+	if len(files) == 0 || len(r.Profiles) < 2 {
+		return nil
+	}
+	return []report.Statement{{Kind: report.AboutLeftOut, Tone: report.Warn, Text: "Left out, since it cannot be read: " + listFiles(r, files)}}
+}
+
+// aboutWanted asks for the file that would name the most.
+func aboutWanted(r *report.Report, isLinked func(int) bool) []report.Statement {
+	wanted := slices.DeleteFunc(slices.Clone(r.Mappings), func(m report.Mapping) bool { return !m.Wanted || isLinked(m.Profile) })
+	if len(wanted) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(wanted, func(a, b report.Mapping) int { return cmp.Compare(b.UnnamedShare, a.UnnamedShare) })
+	first := wanted[0]
+	if first.Verdict == report.Mismatch && !first.SetAside {
+		return nil // the alarm already says which file is needed
+	}
+	var names []string
+	for _, m := range wanted {
+		if name := wantedFile(m); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	s := plain(report.AboutWanted, fmt.Sprintf("Add %s to name frames", list(names)))
+	anyAccepted := slices.ContainsFunc(r.Mappings, func(m report.Mapping) bool { return m.Profile == first.Profile && m.Verdict.Accepted() })
+	if first.UnnamedShare > 0.5 && !anyAccepted {
+		s.Tone = report.Warn
+	}
+	return []report.Statement{s}
+}
+
+// wantedFile names the file to add. Where a stripped binary has been accepted, that is its debug file.
+func wantedFile(m report.Mapping) string {
+	name := "the binary"
+	if m.Path != "" {
+		name = path.Base(m.Path)
+	}
+	if m.Verdict.Accepted() {
+		return "the debug file of " + name
+	}
+	return name
+}
+
+// aboutSetAside names the mismatches that no profile in view has a use for, or alarm at.
+func aboutSetAside(r *report.Report) []report.Statement {
+	var files []int
+	concernsOne := map[int]bool{}
+	for _, p := range r.Profiles {
+		for _, s := range p.Standings {
+			concernsOne[s.File] = concernsOne[s.File] || !s.SetAside
+			if s.SetAside && s.Verdict == report.Mismatch {
+				files = append(files, s.File)
+			}
+		}
+	}
+	files = slices.DeleteFunc(files, func(file int) bool { return concernsOne[file] })
+	if len(files) == 0 {
+		return nil
+	}
+	return []report.Statement{plain(report.AboutSetAside, "Set aside: "+listFiles(r, files))}
+}
+
+func aboutNotes(r *report.Report) []report.Statement {
+	count := 0
+	for _, p := range r.Profiles {
+		count += len(p.Notes)
+	}
+	if count == 0 {
+		return nil
+	}
+	return []report.Statement{plain(report.AboutNotes, plural(count, "note")+" on the file")}
+}
+
+// Caveats are the statements that must reach whoever sees any export, even one that has no place for a trust line.
+func Caveats(r *report.Report) []string {
+	var caveats []string
+	for _, name := range r.Overridden() {
+		caveats = append(caveats, "mismatch overridden: names from "+path.Base(name)+" may be wrong")
+	}
+	return caveats
+}

@@ -1,0 +1,41 @@
+// The long work in hand, which the page shows with its progress and a Cancel button.
+import { signal } from "@preact/signals";
+import { call } from "../core/client";
+import type { Args, Op, Result } from "../core/protocol";
+import type { Input, Progress } from "../worker/messages";
+
+export interface Activity {
+  label: string;
+  progress?: Progress;
+  cancel: () => void;
+}
+
+export const activity = signal<Activity | null>(null);
+
+export interface VisibleOptions {
+  files?: Input[];
+  onCancel?: () => void;
+}
+
+/** Sends a request, and shows it as the activity until it ends. */
+export async function callVisibly<K extends Op>(
+  label: string,
+  op: K,
+  args: Args<K>,
+  { files, onCancel }: VisibleOptions = {},
+): Promise<Result<K>> {
+  const abort = new AbortController();
+  const cancel = (): void => {
+    abort.abort();
+    onCancel?.();
+  };
+  const onProgress = (progress?: Progress): void => {
+    activity.value = { label, progress, cancel };
+  };
+  onProgress();
+  try {
+    return await call(op, args, { files, signal: abort.signal, onProgress });
+  } finally {
+    if (activity.peek()?.cancel === cancel) activity.value = null;
+  }
+}

@@ -1,0 +1,45 @@
+// The start page's examples.
+import { signal } from "@preact/signals";
+import { assetUrl } from "../core/assets";
+import { addFiles, startOnce, toInput } from "./open";
+import { newKey, stepIntoSession } from "./session";
+import { setView } from "./view";
+import { baseName } from "./words";
+
+export interface Example {
+  id: string;
+  title: string;
+  about: string;
+  /** If two of them are profiles, the first is the base of a comparison. */
+  files: string[];
+}
+
+export const examples = signal<Example[]>([]);
+
+async function fetchExample(path: string): Promise<Response> {
+  const response = await fetch(assetUrl(`examples/${path}`));
+  if (!response.ok) throw new Error(`The example ${path} could not be loaded: the site answered ${response.status}.`);
+  return response;
+}
+
+export async function listExamples(): Promise<void> {
+  try {
+    examples.value = await (await fetchExample("examples.json")).json();
+  } catch {
+    // A site may be hosted without them.
+  }
+}
+
+export function openExample(example: Example): Promise<void> {
+  const inputOf = async (path: string) =>
+    toInput({ name: baseName(path), blob: await (await fetchExample(path)).blob() });
+  return startOnce(async () =>
+    addFiles(await Promise.all(example.files.map(inputOf)), {
+      replace: (before) => stepIntoSession(newKey(), {}, before),
+      chooseView([first, second]) {
+        if (second) setView({ profiles: [second.id], base: [first.id] }, "replace");
+        return !!second;
+      },
+    }),
+  );
+}

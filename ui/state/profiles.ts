@@ -1,0 +1,63 @@
+// Choosing among the open profiles.
+import { computed, signal } from "@preact/signals";
+import { call } from "../core/client";
+import type { View } from "../core/protocol";
+import { showError } from "./errors";
+import { setView, view } from "./view";
+import { plural } from "./words";
+import { profiles } from "./workspace";
+
+/** The choice that a further profile brings. Nothing waits for it. */
+export interface Offer {
+  before: number[];
+  after: number[];
+  /** The view at the time, whose filters a comparison takes over. */
+  view: View;
+  /** Whether all came in one drop, so that none is the old one. */
+  together: boolean;
+}
+
+export const offer = signal<Offer | null>(null);
+
+/** The profiles that the view shows, without its base. If it names none, that is the first other one. */
+export function shownProfiles(): number[] {
+  const { profiles: shown, base = [] } = view.value;
+  const others = profiles.value.map((p) => p.id).filter((id) => !base.includes(id));
+  return shown ?? others.slice(0, 1);
+}
+
+// By way of JSON, so that what depends on the list runs only when its content changes.
+const inViewJson = computed(() => JSON.stringify([...shownProfiles(), ...(view.value.base ?? [])]));
+
+/** The profiles shown, then those of the base. */
+export const profilesInView = computed((): number[] => JSON.parse(inViewJson.value));
+
+/** The profiles in view that came in a link. Their names are fixed, so no binary can do anything for them. */
+export const linkedInView = computed(() =>
+  profiles.value.filter((p) => p.linked && profilesInView.value.includes(p.id)),
+);
+
+export const hasOwnProfile = (): boolean => linkedInView.value.length < profilesInView.value.length;
+
+/** Profiles often share a name, so those that do are numbered in the order opened. */
+export function profileName(id: number): string {
+  const name = profiles.value.find((p) => p.id === id)?.name ?? "";
+  const namesakes = profiles.value.filter((p) => p.name === name);
+  return namesakes.length > 1 ? `${name} (${namesakes.findIndex((p) => p.id === id) + 1})` : name;
+}
+
+export function namesOf(ids: number[]): string {
+  return ids.length > 2 ? plural(ids.length, "profile") : ids.map(profileName).join(" + ");
+}
+
+/** Shows some profiles, against a base if one is given, unless they measure different things. */
+export async function showProfiles(shown: number[], base: number[], from: View = view.value): Promise<void> {
+  const next: View = { ...from, profiles: shown, base, zoom: undefined, box: undefined, tab: view.value.tab };
+  try {
+    const { types } = await call("summary", { view: { ...next, sampleType: "" } });
+    setView(types.some((t) => t.type === next.sampleType) ? next : { ...next, sampleType: "" });
+    offer.value = null;
+  } catch (error) {
+    showError(error);
+  }
+}

@@ -1,0 +1,85 @@
+// The sampled mappings: the file that each has, and the files that are still wanted.
+import type { JSX } from "preact";
+import type { MappingCheck } from "../core/protocol";
+import { chooseFiles } from "../state/chooser";
+import { hasOwnProfile, profileName, profilesInView } from "../state/profiles";
+import { percent } from "../state/words";
+import { Icon } from "../widgets/Icon";
+import { code, Table } from "../widgets/Page";
+import { EvidenceList } from "./Evidence";
+import { FindSymbols } from "./FindSymbols";
+import { verdictIcons } from "./looks";
+
+function pathOf(m: MappingCheck): string {
+  return (m.path || m.start) + (profilesInView.value.length > 1 ? ` in ${profileName(m.profile)}` : "");
+}
+
+function FileOf({ mapping: m }: { mapping: MappingCheck }): JSX.Element {
+  if (!m.verdict || !m.fileName || m.setAside)
+    return <span class="muted">{m.unnamedShare ? "no file" : "no file; names as recorded"}</span>;
+  return (
+    <span class={`trust-item ${m.tone}`}>
+      <Icon name={verdictIcons[m.verdict] ?? "dash"} />
+      {m.fileName}: {m.verdict}
+      {m.overridden && ", used anyway"}
+    </span>
+  );
+}
+
+function MappingRow({ mapping: m, isFirst }: { mapping: MappingCheck; isFirst: boolean }): JSX.Element {
+  const line = (
+    <>
+      <span class="number">{percent(m.share)}</span>
+      <span class="grow clip" title={`${m.path} ${m.start}–${m.limit}`}>
+        {pathOf(m)}
+      </span>
+      <FileOf mapping={m} />
+    </>
+  );
+  if (!m.evidence?.length || m.setAside) return <div class="mapping">{line}</div>;
+  // A mismatch's evidence is already on its card.
+  return (
+    <details open={isFirst && m.verdict !== "mismatch"}>
+      <summary class="mapping">{line}</summary>
+      <EvidenceList evidence={m.evidence} />
+    </details>
+  );
+}
+
+export function Mappings({ mappings }: { mappings: MappingCheck[] }): JSX.Element {
+  return (
+    <>
+      <h3>Mappings, by share of samples</h3>
+      {!mappings.length && <p class="muted">The profile records none, so its names are shown as recorded.</p>}
+      <div class="mappings">
+        {mappings.map((mapping, i) => (
+          <MappingRow key={i} mapping={mapping} isFirst={i === 0} />
+        ))}
+      </div>
+    </>
+  );
+}
+
+export function Wanted({ mappings }: { mappings: MappingCheck[] }): JSX.Element | null {
+  const wanted = mappings.filter((m) => m.wanted).sort((a, b) => b.unnamedShare - a.unnamedShare);
+  if (!wanted.length) return null;
+  const fileFor = (m: MappingCheck): string => (m.wantsDebugFile ? `the debug file of ${pathOf(m)}` : pathOf(m));
+  return (
+    <>
+      <div class="row">
+        <h3 class="grow">Files still wanted</h3>
+        <FindSymbols wanted={wanted} />
+        {hasOwnProfile() && (
+          <button type="button" class="button" onClick={chooseFiles}>
+            Add binaries
+          </button>
+        )}
+      </div>
+      <Table
+        label="Files still wanted"
+        headings={["Unnamed", "Path", "Build ID"]}
+        rows={wanted.map((m) => [percent(m.unnamedShare), fileFor(m), code(m.buildId)])}
+      />
+    </>
+  );
+}

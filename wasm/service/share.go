@@ -1,0 +1,65 @@
+package service
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"trueflame/core/export"
+	"trueflame/core/link"
+	"trueflame/core/share"
+	"trueflame/internal/platform"
+)
+
+type linkArgs struct {
+	viewArgs
+	Options link.Options `json:"options"`
+}
+
+func makeLink(call *Call, args linkArgs) (link.Link, error) {
+	return share.Link(call.Job, call.Workspace, args.View, args.Options)
+}
+
+type exportArgs struct {
+	viewArgs
+	Format string `json:"format"`
+	// Template is the viewer's, for "html". The request's one file is then the gzipped core.
+	Template string `json:"template,omitempty"`
+}
+
+type exported struct {
+	// Files holds one file.
+	Files []platform.File `json:"-" attach:"files"`
+}
+
+// exportView streams out of the core's memory: folded text can be ten times the size of its profile.
+func exportView(call *Call, args exportArgs) (exported, error) {
+	r, w := io.Pipe()
+	var file platform.File
+	spilled := make(chan error, 1)
+	go func() {
+		var err error
+		file, err = call.Host.Spill(call.Context, args.Format, r)
+		r.CloseWithError(err)
+		spilled <- err
+	}()
+	written := writeExport(call, w, args)
+	err := cmp.Or(written, <-spilled)
+	return exported{Files: []platform.File{file}}, err
+}
+
+func writeExport(call *Call, w io.WriteCloser, args exportArgs) error {
+	defer w.Close()
+	if args.Format != "html" {
+		return share.Export(call.Job, w, call.Workspace, args.View, args.Format)
+	}
+	if len(call.Files) != 1 {
+		return errors.New("an HTML export needs the core")
+	}
+	core := call.Files[0]
+	viewer := export.Viewer{Template: args.Template, GzippedCore: make([]byte, core.Size)}
+	if _, err := io.ReadFull(core.Section(0, core.Size), viewer.GzippedCore); err != nil {
+		return err
+	}
+	return share.ExportHTML(call.Job, w, call.Workspace, args.View, viewer)
+}
