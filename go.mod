@@ -2,7 +2,10 @@ module trueflame
 
 go 1.26.0
 
-ignore ./node_modules
+ignore (
+	./dist
+	./node_modules
+)
 
 require (
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
