@@ -117,6 +117,9 @@ func (v *fileVerdict) explainUnrelated(matcher *match.Matcher) {
 		return
 	}
 	v.summary = name + " fits nothing that this profile sampled."
+	if v.file.binary.Truncated {
+		v.summary = name + " is truncated. What is left of it could not be tied to this profile. Copy it again."
+	}
 	if module, evidence := matcher.Nearest(v.file.binary); module != nil {
 		v.summary += " Its checks are against " + module.Label() + "."
 		v.evidence = evidence

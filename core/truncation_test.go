@@ -44,7 +44,7 @@ func (s *session) wantNoBlame(cut platform.File) {
 	r := s.report()
 	last := r.Files[len(r.Files)-1]
 	wantText(s.T, last.Error, "truncated", fmt.Sprint(cut.Size))
-	if last.Verdict != report.Unrelated && !strings.HasPrefix(last.Summary, cut.Name+" is truncated.") {
+	if !strings.HasPrefix(last.Summary, cut.Name+" is truncated.") {
 		s.Errorf("cut to %d bytes: %s", cut.Size, last.Summary)
 	}
 	for _, file := range r.Files {
