@@ -41,7 +41,7 @@ func (w *Workspace) auditProfile(job *platform.Job, p *pipeline, named *namedPro
 	if err != nil {
 		return err
 	}
-	findings, err := audit.Stacks(job, profile, bindings)
+	findings, err := audit.Stacks(job, profile, bindings, p.matcher.Graph)
 	if err != nil {
 		return err
 	}

@@ -41,11 +41,12 @@ const (
 )
 
 // Stacks audits a named profile. The findings' Profile is left for the caller to set.
-func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings) ([]report.Finding, error) {
+// matched is the graph that matching collected, or nil if it tried no file.
+func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings, matched *calls.Graph) ([]report.Finding, error) {
 	if !slices.ContainsFunc(p.Locations.Address, func(address uint64) bool { return address != 0 }) {
 		return nil, nil // the stacks are an interpreter's or a tool's, and follow other rules
 	}
-	graph, err := bindings.GraphOf(job, p)
+	graph, err := calls.Reuse(job, matched, p)
 	if err != nil {
 		return nil, err
 	}

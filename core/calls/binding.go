@@ -55,16 +55,6 @@ func (bs Bindings) Distinct() []*Binding {
 	return distinct
 }
 
-// GraphOf returns a profile's graph: the one that the bindings have, if it still describes the stacks.
-func (bs Bindings) GraphOf(job *platform.Job, p *table.Profile) (*Graph, error) {
-	for _, b := range bs {
-		if b != nil && b.Graph.Describes(p) {
-			return b.Graph, nil
-		}
-	}
-	return Collect(job, p)
-}
-
 // Holds tells whether a location lies in one of the program's mappings.
 func (b *Binding) Holds(id table.LocationID) bool {
 	_, ok := b.Bias[b.Profile.Locations.Mapping[id]]

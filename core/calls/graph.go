@@ -84,11 +84,16 @@ func (c *collector) add(_ table.SampleID, stack []table.LocationID) {
 	}
 }
 
-// Describes tells whether a profile has the very stacks that the graph was collected from.
-// Stages share the columns that they do not change, so it is enough to compare where those lie.
-func (g *Graph) Describes(p *table.Profile) bool {
+// Reuse returns the known graph if it was collected from a profile's very stacks, and otherwise
+// collects a new one. Stages share the columns that they do not change, so it is enough to
+// compare where the stacks lie. The known graph may be nil.
+func Reuse(job *platform.Job, known *Graph, p *table.Profile) (*Graph, error) {
 	stacks := p.Samples.Stacks
-	return len(stacks) > 0 && len(stacks) == len(g.stacks) && &stacks[0] == &g.stacks[0]
+	sameLength := known != nil && len(stacks) > 0 && len(stacks) == len(known.stacks)
+	if sameLength && &stacks[0] == &known.stacks[0] {
+		return known, nil
+	}
+	return Collect(job, p)
 }
 
 // From returns the edges that have a location as their caller.

@@ -18,16 +18,15 @@ func TestGraphIsCollectedAgainOnlyForOtherStacks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bindings := Bindings{nil, {Graph: collected}}
 
 	named := *p
-	if got, err := bindings.GraphOf(job, &named); err != nil || got != collected {
+	if got, err := Reuse(job, collected, &named); err != nil || got != collected {
 		t.Errorf("a copy with the same stacks got another graph: %v", err)
 	}
 
 	folded := *p
 	folded.Samples = table.Samples{Stacks: []table.LocationID{0, 2}, StackEnd: []uint32{2}}
-	got, err := bindings.GraphOf(job, &folded)
+	got, err := Reuse(job, collected, &folded)
 	if want := []Edge{{Caller: 2, Callee: 0, ToLeaf: true}}; err != nil || !slices.Equal(got.Edges, want) {
 		t.Errorf("changed stacks have the edges %v, want %v: %v", got.Edges, want, err)
 	}
