@@ -1,6 +1,6 @@
 // Joins the data segments of a WebAssembly module into one, in place.
 //
-//   node scripts/join-data.mjs CORE.wasm
+//   node scripts/shrink/data.mjs CORE.wasm
 //
 // Go's linker cuts its data into 100,000 segments to leave out runs of zeros.
 // Their headers cost more after gzip than the zeros did: 170 kB of the download.
