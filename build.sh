@@ -40,7 +40,7 @@ build_site() {
   local package inlining=(-gcflags=all=-l)
   for package in "${hot_packages[@]}"; do inlining+=("-gcflags=$package="); done
   GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false "${inlining[@]}" -ldflags="${CORE_LDFLAGS--s -w}" -o dist/core.wasm ./wasm
-  node scripts/shrink/data.mjs dist/core.wasm
+  node scripts/shrink/main.mjs dist/core.wasm
   node scripts/site.mjs dist/core.wasm "$(go env GOROOT)/lib/wasm/wasm_exec.js"
 }
 

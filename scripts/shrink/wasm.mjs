@@ -1,0 +1,85 @@
+// The parts of WebAssembly's binary format that the other files here share.
+
+export const sectionId = { custom: 0, function: 3, export: 7, element: 9, code: 10, data: 11 };
+export const opcode = { end: 0x0b, call: 0x10, i32Const: 0x41 };
+
+/** The magic number and the version. */
+const preamble = Buffer.from("\0asm\x01\0\0\0");
+
+export class Reader {
+  at = 0;
+
+  /** @param {Buffer} buffer */
+  constructor(buffer) {
+    this.buffer = buffer;
+  }
+
+  get done() {
+    return this.at >= this.buffer.length;
+  }
+
+  byte() {
+    if (this.done) throw new Error(`the input ends early, at byte ${this.at}`);
+    return this.buffer[this.at++];
+  }
+
+  /** Reads unsigned LEB128. It also steps over a signed number, and reads one that is not negative. */
+  number() {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = this.byte();
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+  }
+
+  /** Reads a length, and that many bytes. */
+  sized() {
+    const length = this.number();
+    this.at += length;
+    return this.buffer.subarray(this.at - length, this.at);
+  }
+
+  /** @type {<T>(readItem: () => T) => T[]} Reads a count, and that many items. */
+  vector(readItem) {
+    return Array.from({ length: this.number() }, readItem);
+  }
+
+  /** @type {(what: string, ...bytes: number[]) => void} */
+  expect(what, ...bytes) {
+    if (bytes.some((byte) => this.byte() !== byte)) throw new Error(`expected ${what} before byte ${this.at}`);
+  }
+
+  /** @type {(start: number) => Buffer} The bytes read since start. */
+  since(start) {
+    return this.buffer.subarray(start, this.at);
+  }
+}
+
+/** @type {(value: number) => Buffer} Unsigned LEB128. */
+export function number(value) {
+  const bytes = [];
+  for (; value >= 128; value >>>= 7) bytes.push((value & 127) | 128);
+  return Buffer.from([...bytes, value]);
+}
+
+/** @type {(bytes: Buffer) => Buffer} */
+export const sized = (bytes) => Buffer.concat([number(bytes.length), bytes]);
+
+/** @type {(items: Buffer[]) => Buffer} */
+export const vector = (items) => Buffer.concat([number(items.length), ...items]);
+
+/** @typedef {{ id: number, bytes: Buffer }} Section */
+
+/** @type {(module: Buffer) => Section[]} */
+export function readSections(module) {
+  const reader = new Reader(module);
+  reader.expect("a WebAssembly module", ...preamble);
+  const sections = [];
+  while (!reader.done) sections.push({ id: reader.byte(), bytes: reader.sized() });
+  return sections;
+}
+
+/** @type {(sections: Section[]) => Buffer} */
+export const writeSections = (sections) =>
+  Buffer.concat([preamble, ...sections.flatMap(({ id, bytes }) => [Buffer.of(id), sized(bytes)])]);
