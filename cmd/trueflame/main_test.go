@@ -150,3 +150,17 @@ func TestFolders(t *testing.T) {
 		t.Errorf("files: %+v", r.Files)
 	}
 }
+
+func TestMergeNamesWhatItLeavesOut(t *testing.T) {
+	t.Chdir(t.TempDir())
+	whole := encoded(t, stacks("main;work"))
+	write(t, "runs/a.pprof", whole)
+	write(t, "runs/b.pprof", whole[:len(whole)/2])
+	write(t, "runs/c.pprof", whole)
+	write(t, "runs/notes.bin", []byte{0, 1})
+	got := trueflame(t, "top", "--merge", "runs")
+	got.expect(t, 0, "20 ms", "leaving out runs/b.pprof: ")
+	if strings.Contains(got.stderr, "notes.bin") {
+		t.Errorf("a stray file is mentioned: %s", got.stderr)
+	}
+}

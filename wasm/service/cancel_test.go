@@ -18,7 +18,7 @@ type pausedRequest struct {
 }
 
 // sendAndPause sends a request, and returns once that has reached a step. It returns nil if the request ended sooner.
-func (p *fakePage) sendAndPause(op, args string, step int) *pausedRequest {
+func (p *fakePage) sendAndPause(op, args string, step int, files ...platform.File) *pausedRequest {
 	request := &pausedRequest{resume: make(chan struct{})}
 	reached := make(chan struct{})
 	usual := p.service.handlers[op]
@@ -33,7 +33,7 @@ func (p *fakePage) sendAndPause(op, args string, step int) *pausedRequest {
 		}
 		return usual.run(call, encoded)
 	}}
-	request.id = p.send(op, args)
+	request.id = p.send(op, args, files...)
 	select {
 	case <-reached:
 		return request
