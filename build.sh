@@ -14,7 +14,7 @@ usage: ./build.sh [COMMAND]
   cli       build only dist/trueflame, with the site as last built
   serve     build, serve the page on loopback and print its address
   lint      run the linters and the type checker
-  test      lint, then run the Go tests and the browser tests
+  test      lint, then run the page's unit tests, the Go tests and the browser tests
   bench     run the benchmarks
   package   write the site and CLI archives to dist/release
 
@@ -68,6 +68,7 @@ lint() {
 run_tests() {
   need_programs chromium firefox-esr debuginfod gcc
   lint
+  npx vitest run
   build
   go test ./...
   npx playwright test

@@ -72,9 +72,10 @@ func (a *Assessment) Checks(ids []ProfileID) Checks {
 		Mappings: []MappingCheck{}, Findings: []FindingCheck{}, Notes: []Note{}, Audited: r.Audited,
 	}
 	for _, m := range r.Mappings {
-		row := MappingCheck{Mapping: m, Tone: trust.ToneOf(m.Verdict, m.SetAside), WantsDebugFile: m.Wanted && m.Verdict.Accepted()}
+		row := MappingCheck{Mapping: m, Tone: trust.ToneOf(m.Verdict, m.SetAside)}
 		if m.File != nil {
 			row.FileName = path.Base(r.Files[*m.File].Name)
+			row.WantsDebugFile = m.Wanted && m.Verdict.Accepted() && !r.Files[*m.File].Truncated
 		}
 		checks.Mappings = append(checks.Mappings, row)
 	}
@@ -138,6 +139,9 @@ func (v *fileVerdict) check(described report.File, overrideFor []ProfileID) File
 	check.Summary = cmp.Or(v.summary, trust.Says(described, v.verdict)+".")
 	if described.Error != "" && !v.setAside && check.Tone != report.Bad {
 		check.Tone = report.Warn
+	}
+	if described.Truncated && v.summary != "" {
+		check.Error = "" // the summary says it
 	}
 	check.Alarming = check.Tone == report.Bad || check.Tone == report.Warn
 	if !v.verdict.Accepted() || v.overridden {

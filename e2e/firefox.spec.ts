@@ -1,13 +1,16 @@
-// Playwright drives only its own build of Firefox, so the system's is driven over WebDriver BiDi.
+// Playwright drives only its own build of Firefox, so the system's is driven over WebDriver BiDi or Marionette.
 import path from "node:path";
 import puppeteer from "puppeteer-core";
 import { which } from "./lib/browser.mjs";
+import { launchFirefox } from "./lib/marionette.mjs";
 import { expect, test } from "./support";
+
+const executable = () => process.env.FIREFOX ?? which("firefox-esr");
 
 test("the main job works in Firefox", async ({ site }) => {
   const browser = await puppeteer.launch({
     browser: "firefox",
-    executablePath: process.env.FIREFOX ?? which("firefox-esr"),
+    executablePath: executable(),
     timeout: 120_000,
   });
   try {
@@ -35,5 +38,44 @@ test("the main job works in Firefox", async ({ site }) => {
     await page.screenshot({ path: test.info().outputPath("firefox.png") });
   } finally {
     await browser.close();
+  }
+});
+
+/** Drops a file or a folder on the page, with the entry that Firefox makes for one dragged from the desktop. */
+const dropFromDisk = `
+  const file = Components.classes["@mozilla.org/file/local;1"].createInstance(Components.interfaces.nsIFile);
+  file.initWithPath(arguments[0]);
+  const dataTransfer = new window.DataTransfer();
+  dataTransfer.mozSetDataAt("application/x-moz-file", file, 0);
+  document.body.dispatchEvent(new window.DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));`;
+
+test("in Firefox a dropped folder opens, and comes back after a reload", async ({ site }) => {
+  // A real drag gives the page's process access to the folder. These do that for a made-up one.
+  const preferences = { "dom.filesystem.pathcheck.disabled": true, "security.sandbox.content.level": 0 };
+  const { send, close } = await launchFirefox(executable(), test.info().outputPath("profile"), preferences);
+  const evaluate = (expression: string) =>
+    send("WebDriver:ExecuteScript", { script: `return ${expression}`, args: [] });
+  const verdicts = async () => {
+    await expect.poll(() => evaluate(`performance.getEntriesByName("trueflame:flame").length`)).toBe(1);
+    return (await evaluate("trueflame.report()")).files.map((f) => `${f.name} ${f.verdict ?? f.kind}`).sort();
+  };
+  const expected = ["render/cpu.prof profile", "render/later/render.gz mismatch", "render/render.gz verified"];
+  try {
+    await send("WebDriver:Navigate", { url: site });
+    const args = [path.resolve("static/examples/render")];
+    await send("WebDriver:ExecuteScript", { script: dropFromDisk, args, sandbox: "system" });
+    expect(await verdicts()).toEqual(expected);
+
+    const storedFiles = `new Promise((resolve) => {
+      indexedDB.open("trueflame").onsuccess = ({ target }) => {
+        target.result.transaction("steps").objectStore("steps").count().onsuccess = (e) => resolve(e.target.result);
+      };
+    })`;
+    await expect.poll(() => evaluate(storedFiles)).toBe(3);
+    await send("WebDriver:Refresh");
+    expect(await verdicts()).toEqual(expected);
+    expect(await evaluate(`document.querySelector("[aria-label=Trust]").className`)).toContain("good");
+  } finally {
+    await close();
   }
 });

@@ -103,6 +103,8 @@ func (w reportWriter) writeProfile(p report.Profile) {
 		}
 		state := "named"
 		switch {
+		case m.File != nil && w.report.Files[*m.File].Truncated:
+			state = fmt.Sprintf("%s, %s but truncated", w.report.Files[*m.File].Name, m.Verdict)
 		case m.File != nil && m.Wanted && m.Verdict.Accepted():
 			state = fmt.Sprintf("%s, %s; its debug file would name more", w.report.Files[*m.File].Name, m.Verdict)
 		case m.File != nil:
@@ -136,7 +138,10 @@ func (w reportWriter) writeBinary(f report.File) {
 		verdict += ", overridden: its names are used and may be wrong"
 	}
 	w.line("%s: %s", f.Name, verdict)
-	w.details(f.Summary, f.Error)
+	w.details(f.Summary)
+	if !f.Truncated || f.Summary == "" { // a summary says that a file is truncated
+		w.details(f.Error)
+	}
 	if f.Verdict == report.Mismatch && !f.Overridden {
 		w.details("It is not used. A mismatch fails the check, even where the right file was given too.")
 	}

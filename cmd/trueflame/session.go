@@ -151,6 +151,8 @@ func (s *session) warn(inView []core.ProfileID) error {
 			s.tell("%s is a mismatch, and is used only because of --override; its names may be wrong", f.Name)
 		case f.Verdict == report.Mismatch:
 			s.tell("%s is not used: %s", f.Name, strings.TrimSpace(f.Summary+" "+f.SetAside))
+		case f.Truncated:
+			s.tell("%s", f.Summary)
 		case f.Error != "":
 			s.tell("%s: %s", f.Name, f.Error)
 		}

@@ -86,8 +86,9 @@ func aboutWanted(r *report.Report, isLinked func(int) bool) []report.Statement {
 	}
 	slices.SortStableFunc(wanted, func(a, b report.Mapping) int { return cmp.Compare(b.UnnamedShare, a.UnnamedShare) })
 	first := wanted[0]
-	if first.Verdict == report.Mismatch && !first.SetAside {
-		return nil // the alarm already says which file is needed
+	isAlarm := first.Verdict == report.Mismatch && !first.SetAside
+	if isAlarm || first.File != nil && !first.SetAside && r.Files[*first.File].Truncated {
+		return nil // another statement already says which file is needed
 	}
 	var names []string
 	for _, m := range wanted {

@@ -1,4 +1,4 @@
-// window.trueflame, a public interface: add to it, but never change it. docs/architecture.md describes it.
+// window.trueflame, a public interface: add to it, but never change it. docs/guide.md describes it.
 import { effect } from "@preact/signals";
 import { call } from "../core/client";
 import type { Report, TopResult } from "../core/protocol";
