@@ -41,13 +41,18 @@ test("the main job works in Firefox", async ({ site }) => {
   }
 });
 
-/** Drops a file or a folder on the page, with the entry that Firefox makes for one dragged from the desktop. */
-const dropFromDisk = `
-  const file = Components.classes["@mozilla.org/file/local;1"].createInstance(Components.interfaces.nsIFile);
-  file.initWithPath(arguments[0]);
+/** With the browser's privileges, makes the entry that Firefox gives a page for a folder dragged from the desktop. */
+const makeEntry = `
+  const folder = Components.classes["@mozilla.org/file/local;1"].createInstance(Components.interfaces.nsIFile);
+  folder.initWithPath(arguments[0]);
   const dataTransfer = new window.DataTransfer();
-  dataTransfer.mozSetDataAt("application/x-moz-file", file, 0);
-  document.body.dispatchEvent(new window.DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));`;
+  dataTransfer.mozSetDataAt("application/x-moz-file", folder, 0);
+  window.wrappedJSObject.draggedEntry = dataTransfer.items[0].webkitGetAsEntry();`;
+
+/** A page may not read a privileged DataTransfer, so the event carries a plain object around the real entry. */
+const dropEntry = `dispatchEvent(Object.assign(new Event("drop"), {
+  dataTransfer: { types: ["Files"], items: [{ webkitGetAsEntry: () => draggedEntry }] },
+}))`;
 
 test("in Firefox a dropped folder opens, and comes back after a reload", async ({ site }) => {
   // A real drag gives the page's process access to the folder. These do that for a made-up one.
@@ -63,7 +68,8 @@ test("in Firefox a dropped folder opens, and comes back after a reload", async (
   try {
     await send("WebDriver:Navigate", { url: site });
     const args = [path.resolve("static/examples/render")];
-    await send("WebDriver:ExecuteScript", { script: dropFromDisk, args, sandbox: "system" });
+    await send("WebDriver:ExecuteScript", { script: makeEntry, args, sandbox: "system" });
+    await evaluate(dropEntry);
     expect(await verdicts()).toEqual(expected);
 
     const storedFiles = `new Promise((resolve) => {
