@@ -66,7 +66,7 @@ func conclude(entry profileEntry, p *pipeline, files []openFile) *conclusion {
 	named := p.named
 	c := &conclusion{audited: named.coverage != nil, profile: report.Profile{
 		ID: int(entry.ID), Name: p.recording.name, Format: named.mangled.Format, Samples: named.mangled.Samples.Len(),
-		Notes: named.mangled.Notes, Coverage: named.coverage,
+		Notes: named.mangled.Notes, Stacks: named.stacks, Coverage: named.coverage,
 	}}
 	verdictOf := map[*program.Binary]*fileVerdict{}
 	for _, f := range files {

@@ -52,8 +52,9 @@ type namedProfile struct {
 	// draft and readable are nil until they are asked for.
 	mangled, draft, readable *table.Profile
 
-	// findings are those about stacks. They and coverage are set once the audit has run.
+	// findings are those about stacks. These three are set once the audit has run.
 	findings []report.Finding
+	stacks   *report.Stacks
 	coverage *report.Coverage
 }
 

@@ -68,6 +68,8 @@ type Profile struct {
 	Standings []Standing `json:"standings,omitempty"`
 	// LeftOut indexes the refused Report.Files that were given with this profile and may have been profiles too.
 	LeftOut []int `json:"leftOut,omitempty"`
+	// Stacks is set once the audit has run, if the profile has addresses and call stacks.
+	Stacks *Stacks `json:"stacks,omitempty"`
 	// Coverage is absent until the audit has run, and in links that do not have it.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	Trust    *Trust    `json:"trust,omitempty"`

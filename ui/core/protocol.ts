@@ -501,6 +501,7 @@ export interface Profile {
   notes?: string[];
   standings?: Standing[];
   leftOut?: number[];
+  stacks?: Stacks;
   coverage?: Coverage;
   trust?: Trust;
 }
@@ -600,6 +601,13 @@ export interface SourceResult {
 export interface StackEntry extends WeighedFrame, Place {
   inlined: boolean;
   suspect: number;
+}
+
+// report.Stacks
+export interface Stacks {
+  whole: number;
+  broken: number;
+  unchecked: number;
 }
 
 // report.Standing
