@@ -92,7 +92,7 @@ func conclude(entry profileEntry, p *pipeline, files []openFile) *conclusion {
 	for _, use := range named.uses {
 		c.mappings = append(c.mappings, rowOf(use, named, verdictOf))
 	}
-	c.findings = slices.Concat(audit.Mappings(named.mangled, named.uses, named.matched.Bindings), named.findings)
+	c.findings = slices.Concat(audit.Mappings(named.mangled, named.uses, named.matched.Bindings), audit.Lost(named.mangled), named.findings)
 	return c
 }
 

@@ -18,6 +18,7 @@ const (
 	ImpossibleCall   FindingKind = "impossible-call"
 	UnwindMismatch   FindingKind = "unwind-mismatch"
 	ReservedRegister FindingKind = "reserved-register"
+	LostSamples      FindingKind = "lost-samples"
 )
 
 // Titles name the kinds in a heading.
@@ -29,6 +30,7 @@ var Titles = map[FindingKind]string{
 	ImpossibleCall:   "Impossible call",
 	UnwindMismatch:   "Wrong unwind table",
 	ReservedRegister: "Reserved register written",
+	LostSamples:      "Lost samples",
 }
 
 // Title names the kind for people. A link from a later release may have a kind that has none here.
@@ -47,7 +49,7 @@ const (
 // Severity returns the severity that every finding of this kind has.
 func (k FindingKind) Severity() Severity {
 	switch k {
-	case TruncatedStack, ImpossibleCall:
+	case TruncatedStack, ImpossibleCall, LostSamples:
 		return Warning
 	case UnwindMismatch, ReservedRegister:
 		return Error

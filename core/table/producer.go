@@ -45,6 +45,9 @@ const (
 	// FramePointers were followed from outside the program, as Linux perf does. Such a walk
 	// knows nothing of Go's runtime, and goes astray in a function that keeps no frame pointer.
 	FramePointers
+	// UnwindTables were applied from outside the program to a copy of the top of its stack, as by
+	// perf's --call-graph dwarf. Such a walk needs no frame pointers, but stops where the copy ends.
+	UnwindTables
 )
 
 // CallerOffset says how far below the return address a caller's address in Locations lies.

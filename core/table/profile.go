@@ -43,7 +43,16 @@ type Profile struct {
 	Regions []Region
 
 	Producer Producer
+	Losses   Losses
 
 	// Notes tell the user what was odd about the file, in whole sentences.
 	Notes []string
+}
+
+// Losses are what a recording itself says that it lacks.
+type Losses struct {
+	// Records counts the records that were dropped, nearly all of them samples.
+	Records uint64
+	// Throttles counts the times that the kernel paused sampling. What it missed then is not known.
+	Throttles uint64
 }

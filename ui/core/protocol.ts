@@ -187,7 +187,7 @@ export interface FindingCheck extends Finding {
 }
 
 // report.FindingKind
-export type FindingKind = "depth-limit" | "impossible-call" | "missing-binary" | "missing-build-id" | "reserved-register" | "truncated-stack" | "unwind-mismatch";
+export type FindingKind = "depth-limit" | "impossible-call" | "lost-samples" | "missing-binary" | "missing-build-id" | "reserved-register" | "truncated-stack" | "unwind-mismatch";
 
 // service.flameArgs
 export interface FlameArgs extends ViewArgs {
@@ -769,6 +769,7 @@ export const Flag = {
 export const findingTitles = {
   "depth-limit": "Depth limit",
   "impossible-call": "Impossible call",
+  "lost-samples": "Lost samples",
   "missing-binary": "Missing binary",
   "missing-build-id": "No build ID",
   "reserved-register": "Reserved register written",
