@@ -19,6 +19,7 @@ usage: ./build.sh [COMMAND]
   package   write the site and CLI archives to dist/release
 
 SITE_URL is the public address that links point to. VERSION names the build.
+NEWEST_GOROOT is the newest Go, for the tests; if it is not set, they fetch one.
 EOF
 }
 
@@ -67,6 +68,7 @@ lint() {
 
 run_tests() {
   need_programs chromium firefox-esr debuginfod gcc
+  need_newest_go
   lint
   npx vitest run
   build

@@ -2,8 +2,6 @@ package core_test
 
 import (
 	"fmt"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -66,39 +64,6 @@ func TestPoorerSourcesNameLessButNeverWrongly(t *testing.T) {
 		t.Run(set, func(t *testing.T) {
 			folder, file, _ := strings.Cut(set, " ")
 			open(t, fixtures(t, folder, "cpu.prof", file)...).wantStacks(want)
-		})
-	}
-}
-
-func TestGoTablesOfEveryGeneration(t *testing.T) {
-	check := func(t *testing.T, recording []byte, binary platform.File) {
-		t.Helper()
-		profile, truth, _ := strings.Cut(string(recording), "# truth")
-		s := open(t, platform.Bytes("stack.txt", []byte(profile)), binary)
-		got, p := "", s.named()
-		for _, location := range p.Samples.Stack(0) {
-			for _, frame := range p.Symbols.Chain(location) {
-				got += fmt.Sprintln("# truth", p.Symbols.Functions[frame.Function].Name, frame.Line)
-			}
-		}
-		wantText(t, got, "main.load")
-		if got != "# truth"+truth {
-			t.Errorf("got\n%s\nthe runtime said\n# truth%s", got, truth)
-		}
-		s.wantFindings()
-	}
-	for _, release := range []string{"go1.10.5", "go1.12.17", "go1.15.11", "go1.17.8", "go1.19.9"} {
-		t.Run(release, func(t *testing.T) {
-			check(t, fixture.Bytes(t, release+"/stack.txt"), fixture.File(t, release+"/gochain.xz"))
-		})
-	}
-	for _, mode := range []string{"exe", "pie"} {
-		t.Run(mode, func(t *testing.T) {
-			if runtime.GOOS != "linux" {
-				t.Skip("the program must run here")
-			}
-			binary := fixture.BuildGo(t, "gochain", runtime.GOARCH, "-buildmode="+mode, "-ldflags=-s -w")
-			check(t, must(exec.CommandContext(t.Context(), binary).CombinedOutput()), fixture.Read(t, binary))
 		})
 	}
 }

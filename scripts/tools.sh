@@ -23,6 +23,19 @@ need_go_tool() {
   esac
 }
 
+# need_newest_go has the go command fetch the newest release into its module cache, and exports
+# NEWEST_GOROOT. A test builds a fixture with it, since any release may change the tables in its binaries.
+need_newest_go() {
+  if [ -z "${NEWEST_GOROOT:-}" ]; then
+    local release
+    if ! release=$(go list -m -f '{{.Version}}' toolchain@latest) || ! NEWEST_GOROOT=$(GOTOOLCHAIN=$release go env GOROOT); then
+      echo "The newest Go could not be fetched. Set NEWEST_GOROOT to the GOROOT of the newest that you have." >&2
+      return 1
+    fi
+  fi
+  export NEWEST_GOROOT
+}
+
 # need_programs NAME... installs the missing ones from Debian's packages.
 need_programs() {
   local program packages=()

@@ -10,24 +10,40 @@ import (
 	"trueflame/internal/platform"
 )
 
-// Find returns a file's table, or nil if it has none. The error is only ever the job's.
+var (
+	errNoTable = errors.New("its Go function table is damaged, or from a release of Go that is too new")
+	errNoTrees = errors.New("its Go module data is damaged, or from a release of Go that is too new, " +
+		"so its functions are named without inlined calls or lines. A newer trueflame may read it")
+)
+
+// Find returns a file's table, or nil if it has none. What cannot be read of
+// a Go binary is recorded in the file. The error is only ever the job's.
 func Find(job *platform.Job, file *elf.File) (*Table, error) {
 	if !file.HasCode() || file.Order != binary.LittleEndian {
 		return nil, nil
 	}
-	for _, name := range []string{".gopclntab", ".data.rel.ro.gopclntab"} {
-		if addr, size := file.SectionRange(name); size > 0 {
-			t, err := load(job, file, addr, size)
-			if t == nil && err == nil {
-				file.Damaged(errors.New("its Go function table is damaged, or from a release of Go that is too new"))
-			}
-			return t, err
-		}
+	addr, size := file.SectionRange(".gopclntab")
+	if size == 0 {
+		addr, size = file.SectionRange(".data.rel.ro.gopclntab")
 	}
-	if file.GoBuildID == "" && !file.Has(".noptrdata") && file.HasSections() {
-		return nil, nil
+	isGo := size > 0 || file.GoBuildID != "" || file.Has(".noptrdata")
+	var t *Table
+	var err error
+	switch {
+	case size > 0:
+		t, err = load(job, file, addr, size)
+	case isGo || !file.HasSections():
+		t, err = scan(job, file)
 	}
-	return scan(job, file)
+	switch {
+	case err != nil:
+		return nil, err
+	case t == nil && isGo:
+		file.Damaged(errNoTable)
+	case t != nil && t.treesLost:
+		file.Damaged(errNoTrees)
+	}
+	return t, nil
 }
 
 // scan looks for a header, since external linkers merge the table into .data.rel.ro.
@@ -67,20 +83,25 @@ func load(job *platform.Job, file *elf.File, addr, size uint64) (*Table, error) 
 		return nil, nil
 	}
 	t.addr = addr
+	t.chooseLayout()
 	if t.generation >= go118 {
 		// moduledata lies after the table, so to find it also shows that the table is whole.
 		namesAddr := addr + uint64(len(data)-len(t.names))
-		found, err := t.findModule(job, addr, namesAddr)
-		if err != nil || !found {
+		words, err := t.findModule(job, addr, namesAddr)
+		if err != nil || words == nil {
 			return nil, err
 		}
+		placed, err := t.placeText(job, words)
+		if err != nil || !placed {
+			return nil, err
+		}
+		t.treesLost = !t.placeTrees(words)
 	} else if file.Truncated && uint64(len(data)) < size {
 		return nil, nil // part of a table would give some names without their lines and inlined calls
 	}
 	if !file.Executable(t.entry(0)) || !file.Executable(t.entry(t.count)-1) {
 		return nil, nil
 	}
-	t.chooseLayout()
 	t.findWrapperID()
 	return t, nil
 }

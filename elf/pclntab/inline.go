@@ -21,7 +21,7 @@ func (f Func) node(index int32) (node, bool) {
 	t := f.table
 	l := t.layout.node
 	tree := f.funcData(t.layout.inlineTree)
-	if tree == 0 {
+	if tree == 0 || t.treesLost {
 		return node{}, false
 	}
 	data := t.read(tree+uint64(index)*uint64(l.size), uint64(l.size))
@@ -53,9 +53,10 @@ func (f Func) inlineIndexTable() uint32 {
 	return f.pcData(f.table.layout.inlineIndex)
 }
 
-func (f Func) inlineCount() int32 {
+// inlineCount returns how many nodes an index table refers to.
+func (f Func) inlineCount(table uint32) int32 {
 	count := int32(0)
-	for s := f.steps(f.inlineIndexTable()); s.next(); {
+	for s := f.steps(table); s.next(); {
 		count = max(count, s.value+1)
 	}
 	return count
@@ -63,8 +64,12 @@ func (f Func) inlineCount() int32 {
 
 // IsInlineMark tells whether an address stands for the call site of an inlined
 // call. The runtime puts such addresses in stacks, though they follow no call.
+// Without the trees, that may be so of any address in a function that has inlined calls.
 func (f Func) IsInlineMark(pc uint64) bool {
-	for i := range f.inlineCount() {
+	if f.table.treesLost {
+		return f.pcData(f.table.layout.inlineIndex) != 0
+	}
+	for i := range f.inlineCount(f.inlineIndexTable()) {
 		n, ok := f.node(i)
 		if !ok || n.parentPC == pc {
 			return ok
@@ -116,6 +121,9 @@ func (r *Resolver) Frames(chain []elf.Frame, f Func, pc uint64) []elf.Frame {
 	if line < 0 {
 		return chain
 	}
+	if t.treesLost { // any line may be that of an inlined function
+		return append(chain, f.bareFrame())
+	}
 	// Walk outward. Each node names an inlined function, and gives the position of the call to it.
 	for index >= 0 {
 		n, ok := f.node(index)
@@ -125,7 +133,7 @@ func (r *Resolver) Frames(chain []elf.Frame, f Func, pc uint64) []elf.Frame {
 			n.file, n.line = r.files.at(n.parentPC), r.lines.at(n.parentPC)
 		}
 		if !ok || next >= index { // the line belongs to a function that cannot be named
-			return append(chain[:start], elf.Frame{Name: f.Name(), File: f.File()})
+			return append(chain[:start], f.bareFrame())
 		}
 		chain = append(chain, elf.Frame{Name: t.stringAt(t.names, n.name), File: f.fileName(file), Line: line, StartLine: n.startLine})
 		file, line = n.file, n.line
@@ -137,6 +145,8 @@ func (r *Resolver) Frames(chain []elf.Frame, f Func, pc uint64) []elf.Frame {
 	}
 	return append(chain, outermost)
 }
+
+func (f Func) bareFrame() elf.Frame { return elf.Frame{Name: f.Name(), File: f.File()} }
 
 // Marks returns the inline marks of the calls that enclose an address, innermost first.
 func (f Func) Marks(pc uint64) []uint64 {

@@ -67,7 +67,7 @@ func (t *Table) soundTrees() int {
 	score := 0
 	for i := range min(t.count, layoutProbes) {
 		f := t.Func(i)
-		count := f.inlineCount()
+		count := f.inlineCount(f.inlineIndexTable())
 		if count == 0 {
 			continue
 		}
@@ -76,4 +76,43 @@ func (t *Table) soundTrees() int {
 		}
 	}
 	return score
+}
+
+// treeProbe is a function whose index table says that it has an inline tree of some nodes.
+type treeProbe struct {
+	Func
+	table uint32
+	nodes int32
+}
+
+// treeProbes returns the first functions that have inlined calls, until they have enough to rule out chance.
+func (t *Table) treeProbes() []treeProbe {
+	const enoughNodes = 100
+	var probes []treeProbe
+	total := int32(0)
+	for i := 0; i < t.count && total < enoughNodes; i++ {
+		f := t.Func(i)
+		table := f.pcData(t.layout.inlineIndex)
+		if nodes := min(f.inlineCount(table), enoughNodes); nodes > 0 {
+			probes = append(probes, treeProbe{f, table, nodes})
+			total += nodes
+		}
+	}
+	return probes
+}
+
+// treesFit tells whether every node of the probes starts a name, and has its call site
+// in its own function and within an earlier node. Zeros would pass that, so some name must be past the first.
+func treesFit(probes []treeProbe) bool {
+	onlyZeros := len(probes) > 0
+	for _, p := range probes {
+		for i := range p.nodes {
+			n, sound := p.node(i)
+			if !sound || p.valueAt(p.table, n.parentPC) >= i {
+				return false
+			}
+			onlyZeros = onlyZeros && n.name == 0
+		}
+	}
+	return !onlyZeros
 }

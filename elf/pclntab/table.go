@@ -49,6 +49,8 @@ type Table struct {
 	// module is known from Go 1.18 on, when entries became offsets.
 	module module
 	layout layout
+	// treesLost is set if no word of moduledata leads to the inline trees.
+	treesLost bool
 	// wrapperID is the funcID of wrappers, or 0 before there was one.
 	wrapperID uint8
 	// strings interns names and paths by where they lie in the table.
@@ -169,6 +171,9 @@ func (t *Table) CoversText() bool {
 	spansText := t.entry(0) == start && t.entry(t.count)+padding >= start+size
 	return spansText && !linkedWithC
 }
+
+// KnowsInlining tells whether chains have their inlined calls and lines. If not, each is one bare function.
+func (t *Table) KnowsInlining() bool { return !t.treesLost }
 
 // Len returns the number of functions.
 func (t *Table) Len() int { return t.count }
