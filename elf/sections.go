@@ -23,6 +23,7 @@ const (
 )
 
 // section finds a section that has content, also under its GNU-style compressed name.
+// Of several with that name, it is the first.
 func (f *File) section(name string) *elf.Section {
 	s := f.headers.Section(name)
 	if rest, ok := strings.CutPrefix(name, ".debug_"); s == nil && ok {
@@ -56,6 +57,25 @@ func (f *File) Sections(job *platform.Job, names ...string) ([][]byte, error) {
 		sections[i] = f.section(name)
 	}
 	return f.readSections(job, sections...)
+}
+
+// LastSectionThat reads the sections that share a name, from the last one back, until it meets
+// one whose content is wanted. It returns nil if none is. The error is only ever the job's.
+func (f *File) LastSectionThat(job *platform.Job, name string, wanted func(content []byte) bool) ([]byte, error) {
+	compressedName := ".z" + strings.TrimPrefix(name, ".")
+	for _, s := range slices.Backward(f.headers.Sections) {
+		if s.Name != name && s.Name != compressedName || s.Type == elf.SHT_NOBITS {
+			continue
+		}
+		contents, err := f.readSections(job, s)
+		if err != nil {
+			return nil, err
+		}
+		if wanted(contents[0]) {
+			return contents[0], nil
+		}
+	}
+	return nil, nil
 }
 
 type sectionStream struct {

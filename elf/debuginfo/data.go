@@ -50,7 +50,7 @@ type Supplements struct {
 func Present(file *elf.File) bool { return file.Has(".debug_info") }
 
 // IsSplit tells whether a file is a .dwo or .dwp file.
-func IsSplit(file *elf.File) bool { return file.Has(".debug_info.dwo") }
+func IsSplit(file *elf.File) bool { return file.Has(".debug_info.dwo") || file.Has(".debug_cu_index") }
 
 // Load reads a file's DWARF. Damage is recorded in the file; the error is only ever the job's.
 func Load(job *platform.Job, file *elf.File) (*Data, error) {
@@ -70,7 +70,7 @@ func Load(job *platform.Job, file *elf.File) (*Data, error) {
 		into *[]byte
 	}{
 		{".debug_abbrev" + suffix, &d.abbrev},
-		{".debug_info" + suffix, &d.info},
+		{".debug_info", &d.info},
 		{".debug_str" + suffix, &d.str},
 		{".debug_str_offsets" + suffix, &d.strOffsets},
 		{".debug_rnglists" + suffix, &d.rnglists},
@@ -96,10 +96,12 @@ func Load(job *platform.Job, file *elf.File) (*Data, error) {
 		*section.into = contents[i]
 	}
 	if IsSplit(file) {
-		d.readSplitUnits(packageIndex)
-	} else {
-		d.units = d.readUnits(&d.sections)
+		if err := d.readSplitUnits(job, packageIndex); err != nil {
+			return nil, err
+		}
+		return d, nil
 	}
+	d.units = d.readUnits(&d.sections)
 	return d, nil
 }
 

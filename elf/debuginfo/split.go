@@ -1,5 +1,15 @@
 package debuginfo
 
+import (
+	"errors"
+
+	"trueflame/internal/platform"
+)
+
+// GNU dwp 2.40 takes DWARF 5 without complaint. It then writes no units, or gives one unit another's tables.
+var errMispacked = errors.New("its units are missing or wrongly indexed, as when GNU dwp is given DWARF 5. " +
+	"Add the .dwo files instead, or pack them with llvm-dwp")
+
 // Columns of a .dwp index. Column 8 means something else before DWARF 5.
 const (
 	columnInfo       = 1
@@ -9,10 +19,23 @@ const (
 )
 
 // readSplitUnits indexes a .dwo file, or a .dwp file by its .debug_cu_index.
-func (d *Data) readSplitUnits(index []byte) {
+func (d *Data) readSplitUnits(job *platform.Job, index []byte) error {
+	// In DWARF 5, GCC gives each type unit a section of this name too, and puts the compilation unit's last.
+	// Types are never needed: the compilation unit declares again each member function that it uses.
+	var err error
+	d.info, err = d.file.LastSectionThat(job, ".debug_info.dwo", func(info []byte) bool {
+		return index != nil || len(d.readUnits(&sections{info: info})) > 0
+	})
+	if err != nil {
+		return err
+	}
 	d.split = map[uint64]*unit{}
 	parts := []*sections{&d.sections}
 	if index != nil {
+		if mispacked(index, d.info) {
+			d.file.Damaged(errMispacked)
+			return nil
+		}
 		parts = d.packageParts(index)
 	}
 	for _, part := range parts {
@@ -26,6 +49,14 @@ func (d *Data) readSplitUnits(index []byte) {
 			}
 		}
 	}
+	return nil
+}
+
+// mispacked tells whether a .dwp file has no units, or has those of DWARF 5 under an older index.
+func mispacked(index, info []byte) bool {
+	header, first := cursorAt(index, 0), cursorAt(info, 0)
+	first.initialLength()
+	return len(info) == 0 || first.fixed(2) >= 5 && header.fixed(2) < 5
 }
 
 // packageParts cuts the sections of a .dwp file into each unit's share.
