@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	_ "net/http/pprof"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,9 @@ import (
 	"time"
 
 	"github.com/google/pprof/profile"
+
+	"trueflame/elf"
+	"trueflame/internal/fixture"
 )
 
 // bare has one sample at each address, no names, and a [vsyscall] mapping.
@@ -165,4 +169,60 @@ func TestDebuginfodIsNotTrusted(t *testing.T) {
 	folded(t, "--debuginfod", cpu).expect(t, 0, "app+0x", "nothing for app (build ID "+buildID)
 	t.Setenv("DEBUGINFOD_URLS", empty.URL+" "+liar.URL)
 	folded(t, "--debuginfod", cpu).expect(t, 0, "app+0x", "app is not used")
+}
+
+// symbolFolder lays fixtures out as a debuginfod server does, each as the debug file for an ID.
+func symbolFolder(t *testing.T, fixtureOf map[string]string) (folder, address string) {
+	folder = filepath.Join(t.TempDir(), "my symbols")
+	for id, name := range fixtureOf {
+		check(t, os.MkdirAll(filepath.Join(folder, "buildid", id), 0o700))
+		write(t, filepath.Join(folder, "buildid", id, "debuginfo"), fixture.Bytes(t, name))
+	}
+	return folder, (&url.URL{Scheme: "file", Path: filepath.ToSlash(folder)}).String()
+}
+
+func TestDebuginfodFetchesTheDwzFile(t *testing.T) {
+	const inlined = "main;inlining;outer;inner;sample 2000000\n"
+	onDisk := func(name string) string {
+		return write(t, filepath.Join(t.TempDir(), name), fixture.Bytes(t, "amd64/"+name))
+	}
+	cpu, stripped, debug, common := onDisk("cpu.prof"), onDisk("stripped"), onDisk("dwz4"), onDisk("common4")
+	ids, err := elf.Open(fixture.File(t, "amd64/dwz4"))
+	check(t, err)
+	whole, wholeAddress := symbolFolder(t, map[string]string{ids.BuildID: "amd64/dwz4", ids.AltBuildID: "amd64/common4"})
+	_, lacking := symbolFolder(t, map[string]string{ids.BuildID: "amd64/dwz4"})
+	_, wrong := symbolFolder(t, map[string]string{ids.AltBuildID: "amd64/common5"})
+	server := httptest.NewServer(http.FileServer(http.Dir(whole)))
+	defer server.Close()
+
+	for name, c := range map[string]struct {
+		servers        string
+		files          []string
+		stdout, stderr string
+	}{
+		"for a fetched debug file": {server.URL, []string{stripped}, inlined, ""},
+		"for a given debug file":   {server.URL, []string{debug}, inlined, ""},
+		"from a folder":            {wholeAddress + "/", []string{stripped}, inlined, ""},
+		"from localhost":           {strings.Replace(wholeAddress, "//", "//localhost", 1), []string{stripped}, inlined, ""},
+		"from the next server":     {lacking + " " + server.URL, []string{stripped}, inlined, ""},
+		"past a wrong one":         {wrong + " " + server.URL, []string{debug}, inlined, "lacks the build ID " + ids.AltBuildID},
+		"not if it is open":        {server.URL, []string{debug, common}, inlined, "debuginfod was not asked"},
+		"in vain":                  {lacking, []string{stripped}, "main;inlining;sample 2000000\n", "chain.debug keeps part of its DWARF in a dwz file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("DEBUGINFOD_URLS", c.servers)
+			folded(t, append([]string{"--debuginfod", cpu}, c.files...)...).expect(t, 0, c.stdout, c.stderr)
+		})
+	}
+}
+
+func TestFileAddressesAreOnlyForLocalSymbolFolders(t *testing.T) {
+	cpu := write(t, filepath.Join(t.TempDir(), "cpu.prof"), fixture.Bytes(t, "amd64/cpu.prof"))
+	for _, address := range []string{"file://symbols/here", "file:symbols"} {
+		t.Setenv("DEBUGINFOD_URLS", address)
+		folded(t, "--debuginfod", cpu).expect(t, 2, "", "write its whole path")
+	}
+	server := httptest.NewServer(http.RedirectHandler("file://"+filepath.ToSlash(cpu), http.StatusFound))
+	defer server.Close()
+	folded(t, server.URL).expect(t, 2, "", "unsupported protocol")
 }

@@ -3,6 +3,7 @@ package remote
 import (
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -10,13 +11,14 @@ import (
 )
 
 // Servers reads a list of debuginfod servers, separated by spaces as in DEBUGINFOD_URLS.
+// As in elfutils, a file:// address is a folder that is laid out like a server.
 func Servers(list string) ([]*url.URL, error) {
 	var servers []*url.URL
 	for word := range strings.FieldsSeq(list) {
 		if strings.HasPrefix(word, "ima:") { // a signature policy, which elfutils allows in the list
 			continue
 		}
-		server, err := Parse(word)
+		server, err := parseServer(word)
 		if err != nil {
 			return nil, err
 		}
@@ -24,6 +26,25 @@ func Servers(list string) ([]*url.URL, error) {
 	}
 	return servers, nil
 }
+
+func parseServer(word string) (*url.URL, error) {
+	u, err := url.Parse(word)
+	if err != nil || !IsFolder(u) {
+		server, err := Parse(word)
+		if err != nil {
+			return nil, fmt.Errorf("%s is not an http, https or file address", word)
+		}
+		return server, nil
+	}
+	isLocal := u.Host == "" || strings.EqualFold(u.Host, "localhost") || u.Host == "127.0.0.1"
+	if !isLocal || !strings.HasPrefix(u.Path, "/") {
+		return nil, fmt.Errorf("%s is not a folder on this machine; write its whole path, as in file:///srv/symbols", word)
+	}
+	return &url.URL{Scheme: u.Scheme, Path: u.Path}, nil
+}
+
+// IsFolder tells whether a server is a file:// address, which only the CLI can read.
+func IsFolder(server *url.URL) bool { return server.Scheme == "file" }
 
 // Spellings returns the forms of a recorded build ID to ask for: none for a Go
 // build ID, and two for one that perf may have padded with zeros.
@@ -69,4 +90,18 @@ func (c Client) DebugFiles(server *url.URL, buildID, name string) ([]platform.Fi
 		}
 	}
 	return nil, nil
+}
+
+// Multifile returns the dwz multifile with a build ID, or nothing if the server lacks it.
+// It has no code, so there is no executable to ask for.
+func (c Client) Multifile(server *url.URL, buildID, name string) ([]platform.File, error) {
+	file, err := c.downloadAs(name, server.JoinPath("buildid", buildID, "debuginfo"))
+	switch {
+	case hasStatus(err, 404):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	default:
+		return []platform.File{file}, nil
+	}
 }

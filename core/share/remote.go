@@ -8,9 +8,11 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 
 	"trueflame/core"
 	"trueflame/core/remote"
+	"trueflame/elf"
 	"trueflame/internal/platform"
 )
 
@@ -54,6 +56,7 @@ type Found struct {
 }
 
 // FindDebugFiles asks debuginfod servers, in turn, for the files that the report still wants.
+// Then it asks for the dwz multifiles that those, or the files already in use, refer to.
 func FindDebugFiles(client remote.Client, ws *core.Workspace, servers []*url.URL) (Found, error) {
 	r, err := ws.Report(client.Job)
 	if err != nil {
@@ -65,31 +68,71 @@ func FindDebugFiles(client remote.Client, ws *core.Workspace, servers []*url.URL
 			wanted[m.BuildID] = path.Base(cmp.Or(m.Path, m.BuildID))
 		}
 	}
-	var found Found
-	if len(wanted) == 0 {
-		found.Problems = append(found.Problems, errors.New("debuginfod was not asked: no mapping with unnamed frames has a build ID"))
-	}
-	servers = slices.Clone(servers)
+	s := search{servers: slices.Clone(servers)}
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
-		if len(servers) == 0 {
-			break
-		}
-		var files []platform.File
-		// A server that fails is not asked again, or each file would wait for its time-out.
-		servers = slices.DeleteFunc(servers, func(server *url.URL) bool {
-			if len(files) > 0 {
-				return false
-			}
-			files, err = client.DebugFiles(server, id, wanted[id])
-			if err != nil {
-				found.Problems = append(found.Problems, err)
-			}
-			return err != nil
-		})
-		found.Files = append(found.Files, files...)
-		if len(files) == 0 && len(servers) > 0 {
-			found.Problems = append(found.Problems, fmt.Errorf("debuginfod has nothing for %s (build ID %s)", wanted[id], id))
-		}
+		s.find(client.DebugFiles, id, wanted[id])
 	}
-	return found, client.Job.Context.Err()
+	multifiles, err := ws.WantedMultifiles(client.Job, s.Files)
+	if err != nil {
+		return Found{}, err
+	}
+	for _, id := range slices.Sorted(maps.Keys(multifiles)) {
+		s.findMultifile(client, id, multifiles[id])
+	}
+	if len(wanted)+len(multifiles) == 0 {
+		s.Problems = append(s.Problems, errors.New("debuginfod was not asked: no mapping with unnamed frames has a build ID"))
+	}
+	return s.Found, client.Job.Context.Err()
+}
+
+type search struct {
+	Found
+	// servers loses each that fails, or every file would wait for its time-out.
+	servers []*url.URL
+}
+
+// request asks one server for what it has under a build ID.
+type request func(server *url.URL, buildID, name string) ([]platform.File, error)
+
+// find keeps the files of the first server that has any.
+func (s *search) find(ask request, buildID, name string) {
+	var files []platform.File
+	s.servers = slices.DeleteFunc(s.servers, func(server *url.URL) bool {
+		if len(files) > 0 {
+			return false
+		}
+		var err error
+		files, err = ask(server, buildID, name)
+		if err != nil {
+			s.Problems = append(s.Problems, err)
+		}
+		return err != nil
+	})
+	s.Files = append(s.Files, files...)
+	if len(files) == 0 && len(s.servers) > 0 {
+		s.Problems = append(s.Problems, fmt.Errorf("debuginfod has nothing for %s (build ID %s)", name, buildID))
+	}
+}
+
+// findMultifile also says what is lost without the file, since no frame is left unnamed to show it.
+// A wrong multifile would only be set aside in silence, so it is refused here.
+func (s *search) findMultifile(client remote.Client, buildID, referrer string) {
+	before := len(s.Files)
+	name := strings.TrimSuffix(path.Base(referrer), ".debug") + ".dwz"
+	s.find(func(server *url.URL, buildID, name string) ([]platform.File, error) {
+		files, err := client.Multifile(server, buildID, name)
+		if len(files) > 0 && !hasBuildID(files[0], buildID) {
+			s.Problems = append(s.Problems, fmt.Errorf("what debuginfod gave as %s is not used: it lacks the build ID %s", name, buildID))
+			return nil, nil
+		}
+		return files, err
+	}, buildID, name)
+	if len(s.Files) == before {
+		s.Problems = append(s.Problems, fmt.Errorf("%s keeps part of its DWARF in a dwz file; without that, inlined calls and lines may be missing", referrer))
+	}
+}
+
+func hasBuildID(file platform.File, buildID string) bool {
+	opened, err := elf.Open(file)
+	return err == nil && opened.BuildID == buildID
 }

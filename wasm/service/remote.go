@@ -3,6 +3,8 @@ package service
 import (
 	"errors"
 	"fmt"
+	"net/url"
+	"slices"
 
 	"trueflame/core"
 	"trueflame/core/remote"
@@ -55,8 +57,18 @@ func debuginfod(call *Call, args debuginfodArgs) (fetched, error) {
 	if err != nil {
 		return fetched{}, err
 	}
+	var problems []error
+	servers = slices.DeleteFunc(servers, func(server *url.URL) bool {
+		if remote.IsFolder(server) {
+			problems = append(problems, fmt.Errorf("A page cannot read %s. Drop the files from that folder here, or run trueflame open --debuginfod", server))
+		}
+		return remote.IsFolder(server)
+	})
+	if len(servers) == 0 && len(problems) > 0 {
+		return newFetched(nil, problems), nil
+	}
 	found, err := share.FindDebugFiles(call.client(), call.Workspace, servers)
-	return newFetched(found.Files, found.Problems), err
+	return newFetched(found.Files, append(problems, found.Problems...)), err
 }
 
 type namesArgs struct {
