@@ -41,7 +41,7 @@ func (w *Workspace) auditProfile(job *platform.Job, p *pipeline, named *namedPro
 	if err != nil {
 		return err
 	}
-	findings, err := audit.Stacks(job, profile, bindings, p.matcher.Graph)
+	findings, stacks, err := audit.Stacks(job, profile, bindings, p.matcher.Graph)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (w *Workspace) auditProfile(job *platform.Job, p *pipeline, named *namedPro
 	if err != nil {
 		return err
 	}
-	named.findings, named.coverage = findings, coverage
+	named.findings, named.stacks, named.coverage = findings, stacks, coverage
 	return nil
 }
 

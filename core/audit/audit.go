@@ -1,6 +1,6 @@
 // Package audit finds stacks that cannot be true, and the code that causes them.
 // Each distinct pair of frames is checked once. One false alarm costs more trust
-// than one miss, so whatever is unknown counts as healthy.
+// than one miss, so whatever is unknown raises no finding, and counts as unchecked.
 package audit
 
 import (
@@ -12,6 +12,7 @@ import (
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/elf/arch"
+	"trueflame/elf/program"
 	"trueflame/internal/platform"
 )
 
@@ -29,6 +30,12 @@ type auditor struct {
 	sampledBySignal bool
 	// unreliable marks the locations past which Go's unwinder may go wrong.
 	unreliable []bool
+	// wrongTable marks those at which its table is known to be wrong.
+	wrongTable []bool
+	// frames tells what a walk by frame pointers finds at each location.
+	frames []program.FrameState
+	// roles tells which locations a stack may start at.
+	roles []role
 }
 
 type language uint8
@@ -42,25 +49,34 @@ const (
 
 // Stacks audits a named profile. The findings' Profile is left for the caller to set.
 // matched is the graph that matching collected, or nil if it tried no file.
-func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings, matched *calls.Graph) ([]report.Finding, error) {
+// The health of the stacks is nil if the profile has no addresses or no call stacks.
+func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings, matched *calls.Graph) ([]report.Finding, *report.Stacks, error) {
 	if !slices.ContainsFunc(p.Locations.Address, func(address uint64) bool { return address != 0 }) {
-		return nil, nil // the stacks are an interpreter's or a tool's, and follow other rules
+		return nil, nil, nil // the stacks are an interpreter's or a tool's, and follow other rules
 	}
 	graph, err := calls.Reuse(job, matched, p)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	a := newAuditor(job, p, graph, bindings)
-	checks := []func() ([]report.Finding, error){a.sampledAssembly, a.roots, a.impossibleCalls}
+	// These checks need no call stacks.
+	checks := []func() ([]report.Finding, error){a.sampledAssembly}
 	var findings []report.Finding
 	for _, check := range checks {
 		found, err := check()
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		findings = append(findings, found...)
 	}
-	return findings, nil
+	if a.lacksCallStacks() {
+		return append(findings, a.describeNoCallStacks()), nil, nil
+	}
+	found, health, err := a.examineStacks()
+	if err != nil {
+		return nil, nil, err
+	}
+	return append(findings, found...), report.NewStacks(health, a.weights), nil
 }
 
 func newAuditor(job *platform.Job, p *table.Profile, graph *calls.Graph, bindings calls.Bindings) *auditor {
@@ -71,6 +87,7 @@ func newAuditor(job *platform.Job, p *table.Profile, graph *calls.Graph, binding
 	}
 	isCPU := func(t table.ValueType) bool { return t.Type == "cpu" }
 	a.sampledBySignal = isCPU(p.PeriodType) || slices.ContainsFunc(p.SampleTypes, isCPU)
+	a.assignRoles()
 	a.markUnreliable()
 	return a
 }
@@ -93,6 +110,10 @@ func languageOf(f table.Function) language {
 	default:
 		return otherLanguage
 	}
+}
+
+func (a *auditor) isGo(id table.LocationID) bool {
+	return a.language[id] == goSource || a.language[id] == goAssembly
 }
 
 // outermost returns the function in memory that holds a location; zero if it has no name.

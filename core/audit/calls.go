@@ -1,28 +1,26 @@
 package audit
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"trueflame/core/calls"
-	"trueflame/core/report"
 	"trueflame/core/symbolize"
 	"trueflame/core/table"
 	"trueflame/elf/program"
 )
 
-// badCall is what is wrong with an edge.
-type badCall struct {
-	// address is the call instruction's, or the return address if there is no call.
-	address uint64
-	// target names where the call leads; it is empty if there is no call.
-	target string
-}
-
+// callChecker judges each distinct pair of frames.
 type callChecker struct {
 	*auditor
 	reaches map[reachKey]*reach
+	// byFramePointers is set if the stacks were walked by them.
+	byFramePointers bool
+	// faults has the edges that are not checked, and suspect marks their callers, which saves looking up every edge.
+	faults  map[calls.Edge]link
+	suspect []bool
+
+	broken  groups[breakage, calls.Edge]
+	skipped groups[bool, calls.Edge]
 }
 
 type reachKey struct {
@@ -32,146 +30,235 @@ type reachKey struct {
 	skipped bool
 }
 
-// impossibleCalls judges each distinct edge, then blames each stack on the bad edge nearest its leaf.
-func (a *auditor) impossibleCalls() ([]report.Finding, error) {
-	c := &callChecker{auditor: a, reaches: map[reachKey]*reach{}}
-	bad := map[calls.Edge]badCall{}
-	suspect := make([]bool, a.profile.Locations.Len()) // saves looking up every edge
+// route is how a call gets to the callee that a stack shows.
+type route uint8
+
+const (
+	unreadRoute route = iota
+	exemptRoute
+	directRoute
+	// openRoute can lead anywhere, as an indirect call does.
+	openRoute
+	// longRoute takes one more call.
+	longRoute
+	noRoute
+)
+
+func (a *auditor) checkCalls() (*callChecker, error) {
+	c := &callChecker{auditor: a, reaches: map[reachKey]*reach{}, faults: map[calls.Edge]link{}, suspect: make([]bool, a.profile.Locations.Len())}
+	routes := make([]route, len(a.graph.Edges))
 	for i, e := range a.graph.Edges {
 		if i%64 == 0 {
 			if err := a.job.Step(stage, int64(i), int64(len(a.graph.Edges))); err != nil {
 				return nil, err
 			}
 		}
-		if fault, impossible := c.check(e); impossible {
-			bad[e] = fault
-			suspect[e.Caller] = true
+		routes[i] = c.routeOf(e)
+	}
+	c.byFramePointers = c.showsFramePointers(routes)
+	for i, e := range a.graph.Edges {
+		if verdict := c.judge(e, routes[i]); verdict != checked {
+			c.faults[e], c.suspect[e.Caller] = verdict, true
 		}
 	}
-	if len(bad) == 0 {
-		return nil, nil
-	}
-	var found groups[breakage, calls.Edge]
-	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
-		for i := 1; i < len(stack); i++ {
-			e := calls.EdgeAt(stack, i)
-			if !suspect[e.Caller] || bad[e] == (badCall{}) {
-				continue
-			}
-			cause := breakage{culprit: a.culpritIn(stack[:i])}
-			if cause.name == "" {
-				cause.callee = a.label(e.Callee)
-			}
-			found.add(a, cause, e, sample)
-			return // what lies above the first break proves nothing more
+	return c, nil
+}
+
+// showsFramePointers tells how the stacks were unwound, which few formats record: the text of perf script
+// may come from unwind tables, and gperftools may follow frame pointers. Only tables
+// find the true caller of a function that keeps no frame pointer.
+func (c *callChecker) showsFramePointers(routes []route) bool {
+	passed, stopped := map[string]bool{}, map[string]bool{}
+	for i, e := range c.graph.Edges {
+		if c.frames[e.Callee] == program.NoFramePointer && routes[i] == directRoute {
+			passed[c.label(e.Callee)] = true
 		}
-	})
-	return found.findings(a, func(cause breakage, edges []calls.Edge) report.Finding {
-		return a.describeCall(cause, edges, bad[edges[0]])
-	}), err
+	}
+	for i, state := range c.frames {
+		id := table.LocationID(i)
+		isUsed := c.graph.IsLeaf[id] || c.graph.IsCaller[id]
+		isCompiled := c.language[id] == otherLanguage
+		if state == program.NoFramePointer && isUsed && isCompiled && !c.legitimate(id) && !passed[c.label(id)] {
+			stopped[c.label(id)] = true
+		}
+	}
+	if c.profile.Producer.Unwinder == table.FramePointers {
+		return len(passed) <= len(stopped)
+	}
+	return len(stopped) >= 2 && len(passed)*10 < len(stopped)
 }
 
-// breakage is the cause of impossible calls: a culprit if one is known, or else the callee that got a false caller.
-type breakage struct {
-	culprit
-	callee string
+// worstIn returns a stack's worst link up to the first false one, and the index of its caller.
+func (c *callChecker) worstIn(stack []table.LocationID) (worst link, at int) {
+	for i := 1; i < len(stack) && worst < stray; i++ {
+		if !c.suspect[stack[i]] {
+			continue
+		}
+		verdict := c.faults[calls.EdgeAt(stack, i)]
+		if verdict == stray && !c.leftTheCode(stack, i) {
+			verdict = unchecked
+		}
+		if verdict > worst {
+			worst, at = verdict, i
+		}
+	}
+	return worst, at
 }
 
-func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault badCall) report.Finding {
-	caller, callee := a.label(edges[0].Caller), a.label(edges[0].Callee)
-	message := fmt.Sprintf("Stacks show %s calling %s, but its call at %#x goes to %s, which does not lead there.", caller, callee, fault.address, fault.target)
-	if fault.target == "" {
-		message = fmt.Sprintf("Stacks show %s calling %s, but there is no call before its return address %#x.", caller, callee, fault.address)
+// leftTheCode tells whether the unmapped caller stack[i] is data that matters. It is code of an unrecorded
+// mapping if the stack goes on to a root, and harmless if only start-up code came before it.
+func (c *callChecker) leftTheCode(stack []table.LocationID, i int) bool {
+	root := rootLocation(stack)
+	if c.isUserCode(root) && c.roles[root] >= switcher {
+		return false
 	}
-	f := newFinding(report.ImpossibleCall, message, fmt.Sprintf(
-		"The unwinder took a stale value for a return address, so the frames above %s are not its true callers. "+
-			"Check the unwind information of that function and of those it calls; hand-written assembly and code without frame pointers are the usual causes.", callee))
-	f.Functions = []string{caller, callee}
-	f.Address = fmt.Sprintf("%#x", fault.address)
-	callers := map[table.LocationID]bool{}
-	for _, e := range edges {
-		f.Suspects = append(f.Suspects, a.label(e.Callee))
-		callers[e.Caller] = true
-	}
-	if len(callers) > 1 {
-		f.Message += fmt.Sprintf(" There are %d such false return addresses.", len(callers))
-	}
-	if cause.name != "" {
-		f.Advice = cause.advice()
-		f.Functions = append(f.Functions, cause.name)
-		f.Suspects = append(f.Suspects, cause.name)
-	}
-	return f
+	return !c.legitimate(stack[i-1]) && (i < 2 || !c.mayBeStartUp(stack[i-1], stack[i-2]))
 }
 
-// check tells whether the caller's call cannot have led to the callee, and why.
-func (c *callChecker) check(e calls.Edge) (fault badCall, impossible bool) {
-	b := c.bindings.Of(c.profile, e.Caller)
-	if b == nil || !b.Program.HasCode() || !c.isOrdinary(e) {
-		return badCall{}, false
+// judge weighs a route by what the unwinder can get wrong.
+func (c *callChecker) judge(e calls.Edge, way route) link {
+	state := c.frames[e.Callee]
+	switch way {
+	case exemptRoute, directRoute:
+		return checked
+	case openRoute:
+		if c.byFramePointers && state != program.Framed { // it leads as well to a caller that was passed over
+			return unchecked
+		}
+		return checked
+	case longRoute:
+		isLeaf := e.ToLeaf || c.entersKernel(e.Callee)
+		if c.byFramePointers && (isLeaf || state != program.Framed) || isLeaf && state == program.Frameless && !c.isGo(e.Callee) {
+			return skips
+		}
+		return unchecked
+	case noRoute:
+		return impossible
+	default:
+		if c.byFramePointers && c.isUserCode(e.Callee) && !c.isUserCode(e.Caller) && c.outermost(e.Caller).Name == "" {
+			return stray
+		}
+		return unchecked
+	}
+}
+
+// routeOf reads the caller's code to see how it can have led to the callee.
+func (c *callChecker) routeOf(e calls.Edge) route {
+	p, b := c.profile, c.bindings.Of(c.profile, e.Caller)
+	switch {
+	case calls.InKernel(p, e.Caller): // the kernel rewrites its calls as it boots
+		return unreadRoute
+	case calls.InKernel(p, e.Callee):
+		return exemptRoute
+	case b == nil || !b.Program.HasCode() || !c.isMapped(e.Callee):
+		return unreadRoute
 	}
 	ret := b.Return(e.Caller)
 	call, found := b.Program.CallBefore(ret)
-	if !found {
-		isInFile := len(b.Program.Read(ret-1, 1)) > 0
-		return badCall{address: ret}, isInFile && !b.Exempt(e)
+	way := noRoute
+	switch pseudo := c.mappingOf(e.Callee).Pseudo(); {
+	case !found && (pseudo || len(b.Program.Read(ret-1, 1)) == 0):
+		return unreadRoute
+	case !found:
+	case call.Indirect, pseudo:
+		way = openRoute
+	default:
+		way = c.routeFrom(b, call.Target, e)
 	}
-	if call.Indirect || c.mayLeadTo(b, call.Target, e) || b.Exempt(e) {
-		return badCall{}, false
+	switch {
+	case way < longRoute:
+		return way
+	case b.Exempt(e), c.isPerf() && c.isSwitching(e):
+		return exemptRoute
+	default:
+		return way
 	}
-	target, _ := b.Program.FuncAt(call.Target)
-	return badCall{address: call.Addr, target: symbolize.Demangle(target.Name)}, true
 }
 
-// isOrdinary tells whether an edge stays out of the kernel, and leads into a mapped file.
-func (c *callChecker) isOrdinary(e calls.Edge) bool {
-	p := c.profile
-	mapping := p.Locations.Mapping[e.Callee]
-	if mapping == table.NoMapping || p.Mappings[mapping].Pseudo() {
+// isSwitching tells whether Go's runtime was changing stacks between two frames. It loads SP and the frame pointer
+// one after the other, so a walk from outside finds the callers of the goroutine that it left or is about to resume.
+func (c *callChecker) isSwitching(e calls.Edge) bool {
+	if c.language[e.Callee] == goAssembly && c.legitimate(e.Callee) {
+		return true
+	}
+	// The first function on the new stack has not set up its frame yet, and the register is still the old stack's.
+	inRuntime := c.language[e.Callee] == goSource && strings.HasPrefix(c.label(e.Callee), "runtime.")
+	if !inRuntime || c.frames[e.Callee] != program.Frameless {
 		return false
 	}
-	return !calls.InKernel(p, e.Caller) && !calls.InKernel(p, e.Callee)
+	b := c.bindings.Of(c.profile, e.Caller)
+	call, found := b.Program.CallBefore(b.Return(e.Caller))
+	callee, _ := b.FuncOf(e.Callee)
+	return found && !c.furtherReach(b, call.Target).has(callee)
 }
 
-// mayLeadTo tells whether a call of target can leave the edge's callee as the next frame of a stack.
-func (c *callChecker) mayLeadTo(b *calls.Binding, target uint64, e calls.Edge) bool {
+// routeFrom tells how a call of target can leave the edge's callee as the next frame of a stack.
+func (c *callChecker) routeFrom(b *calls.Binding, target uint64, e calls.Edge) route {
 	inSameFile := b.Holds(e.Callee)
 	var callee program.Func // stays zero in another file, where only a jump that can lead anywhere reaches it
 	if inSameFile {
 		var known bool
 		callee, known = b.FuncOf(e.Callee)
-		if !known || !b.Program.Executable(callee.Start) || callee.Contains(target) {
-			return true
+		if !known || !b.Program.Executable(callee.Start) {
+			return openRoute
+		}
+		if callee.Contains(target) {
+			return directRoute
 		}
 	}
 	called, _ := b.Program.FuncAt(target)
 	if called.Go != nil {
 		entersC := callee.Go == nil // Go does that on another stack
 		if entersC || switchesStack(called.Name, callee.Name) {
-			return true
+			return exemptRoute
 		}
 	}
 	direct := c.cachedReach(reachKey{program: b.Program, target: target}, target)
-	if direct.has(callee) {
-		return true
+	switch {
+	case direct.holds(callee):
+		return directRoute
+	case direct.anywhere:
+		return openRoute
 	}
 
 	// Unwinding by frame pointers skips the caller of a function that has not set up a frame.
 	// A Go function that has made a call has one. Of other code that cannot be assumed.
 	mayBeInterrupted := e.ToLeaf || !inSameFile || c.entersKernel(e.Callee)
-	if mayBeInterrupted && direct.callsAnywhere {
-		return true
+	switch {
+	case mayBeInterrupted && direct.callsAnywhere:
+		return longRoute
+	case !mayBeInterrupted && callee.Go != nil:
+		return noRoute
+	case c.furtherReach(b, target).has(callee):
+		return longRoute
+	default:
+		return noRoute
 	}
-	if !mayBeInterrupted && callee.Go != nil {
-		return false
-	}
-	oneFurther := c.cachedReach(reachKey{program: b.Program, target: target, skipped: true}, direct.calls...)
-	return oneFurther.has(callee)
 }
 
-// entersKernel tells whether a location is where the process was when a sample was taken in the kernel.
-func (c *callChecker) entersKernel(id table.LocationID) bool {
-	return slices.ContainsFunc(c.graph.From(id), func(e calls.Edge) bool { return calls.InKernel(c.profile, e.Callee) })
+// furtherReach is the reach of the calls that a call of target leads to.
+func (c *callChecker) furtherReach(b *calls.Binding, target uint64) *reach {
+	direct := c.cachedReach(reachKey{program: b.Program, target: target}, target)
+	return c.cachedReach(reachKey{program: b.Program, target: target, skipped: true}, direct.calls...)
+}
+
+// callSite is what a caller's code does.
+type callSite struct {
+	// address is the call instruction's, or the return address if there is no call.
+	address uint64
+	// target names where the call leads; it is empty if there is no call.
+	target string
+}
+
+// callAt describes the call of a location whose code was read.
+func (c *callChecker) callAt(caller table.LocationID) callSite {
+	b := c.bindings.Of(c.profile, caller)
+	call, found := b.Program.CallBefore(b.Return(caller))
+	if !found {
+		return callSite{address: b.Return(caller)}
+	}
+	target, _ := b.Program.FuncAt(call.Target)
+	return callSite{address: call.Addr, target: symbolize.Demangle(target.Name)}
 }
 
 func (c *callChecker) cachedReach(key reachKey, targets ...uint64) *reach {

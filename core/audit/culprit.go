@@ -10,14 +10,20 @@ import (
 // markUnreliable marks Go assembly, except where its code shows the unwind table to be right.
 // Profiles that are not taken by a signal never stop inside assembly that moves SP.
 func (a *auditor) markUnreliable() {
-	a.unreliable = make([]bool, len(a.language))
-	if !a.sampledBySignal {
+	a.unreliable, a.wrongTable = make([]bool, len(a.language)), make([]bool, len(a.language))
+	if !a.sampledBySignal || a.isPerf() {
 		return
 	}
 	for i, language := range a.language {
 		id := table.LocationID(i)
 		a.unreliable[i] = language == goAssembly && !a.legitimate(id) && !a.unwindsSafely(id)
+		b := a.bindings.Of(a.profile, id)
+		a.wrongTable[i] = a.unreliable[i] && b != nil && b.Astray(id)
 	}
+}
+
+func (a *auditor) passesWrongTable(stack []table.LocationID) bool {
+	return slices.ContainsFunc(stack, func(id table.LocationID) bool { return a.wrongTable[id] })
 }
 
 // unwindsSafely tells whether the code shows that Go can unwind from a location in assembly.

@@ -52,8 +52,10 @@ func (r *rootChecker) describeDepthLimit(isGo bool, _ []bool) report.Finding {
 		advice += "Go's CPU profiler keeps 64 frames, and that cannot be changed; the inverted view is not affected."
 	case isGo:
 		advice += "From Go 1.23, GODEBUG=profstackdepth=1024 raises the limit."
+	case r.isPerf():
+		advice += "Raise the limit with sysctl kernel.perf_event_max_stack, or use the inverted view."
 	default:
-		advice += "Raise the profiler's limit if it has a setting (for perf, sysctl kernel.perf_event_max_stack), or use the inverted view."
+		advice += "Raise the profiler's limit if it has a setting, or use the inverted view."
 	}
 	message := fmt.Sprintf("Stacks were cut at the profiler's depth limit, at about %d frames, and lost their outermost callers.", r.deepest)
 	return newFinding(report.DepthLimit, message, advice)

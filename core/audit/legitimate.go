@@ -8,51 +8,105 @@ import (
 	"trueflame/core/table"
 )
 
-// legitimateRoots are the functions at which a whole stack may start, though something else calls them or they are assembly.
-var legitimateRoots = map[string]bool{
-	// The starts of processes and threads. Some unwinders stop at main, or short of clone.
-	"_start": true, "main": true, "clone": true, "clone3": true, "start_thread": true, "thread_start": true,
-	"libc_start_main": true, "libc_start_main_impl": true, "libc_start_call_main": true, "dl_start_user": true, "start_context": true,
+// role says what it means if a stack starts at a function.
+type role uint8
+
+const (
+	ordinary role = iota
+	// excused functions stop an unwinder through nobody's fault. The stack is not known to be whole.
+	excused
+	// switcher is a function that Go starts a stack at, though something else calls it or it is assembly.
+	switcher
+	// startUp functions start a process or thread. Whatever calls them is start-up code too.
+	startUp
+)
+
+var rolesByName = map[string]role{
+	// Some unwinders stop at main, or short of clone.
+	"_start": startUp, "main": startUp, "clone": startUp, "clone3": startUp, "start_thread": startUp, "thread_start": startUp,
+	"libc_start_main": startUp, "libc_start_main_impl": startUp, "libc_start_call_main": startUp, "dl_start_user": startUp,
+	"start_context": startUp, "execute_native_thread_routine": startUp,
 	// Go's starts of threads and goroutines.
-	"runtime.main": true, "runtime.mstart": true, "runtime.rt0_go": true, "runtime.clone": true,
+	"runtime.main": switcher, "runtime.mstart": switcher, "runtime.rt0_go": switcher, "runtime.clone": switcher, "runtime.goexit": switcher,
 	// Go's signal handlers, and the functions that switch stacks, at which its unwinder stops.
-	"runtime.sigtramp": true, "runtime.cgoSigtramp": true, "runtime.sigfwd": true, "runtime.mcall": true, "runtime.morestack": true,
-	"runtime.systemstack": true, "runtime.gogo": true, "gogo": true, "runtime.jmpdefer": true, "runtime.onM": true,
-	"runtime.asmcgocall": true, "runtime.cgocallback": true, "runtime.cgocallback_gofunc": true, "crosscall2": true,
-	"runtime.callCgoMmap": true, "runtime.callCgoMunmap": true, "runtime.callCgoSigaction": true, "runtime.vgetrandom1": true, "racecall": true,
+	"runtime.sigtramp": switcher, "runtime.cgoSigtramp": switcher, "runtime.mcall": switcher, "runtime.morestack": switcher,
+	"runtime.systemstack": switcher, "runtime.gogo": switcher, "gogo": switcher, "runtime.onM": switcher,
+	"runtime.sigfwd": excused, "runtime.jmpdefer": excused, "runtime.asmcgocall": excused, "runtime.cgocallback": excused,
+	"runtime.cgocallback_gofunc": excused, "crosscall2": excused, "runtime.callCgoMmap": excused, "runtime.callCgoMunmap": excused,
+	"runtime.callCgoSigaction": excused, "runtime.vgetrandom1": excused, "racecall": excused,
 }
 
 // legitimate tells whether a stack may start at a location, whoever else calls its function.
-func (a *auditor) legitimate(root table.LocationID) bool {
-	if isLegitimateName(a.outermost(root).Name) || calls.InKernel(a.profile, root) {
-		return true
+func (a *auditor) legitimate(root table.LocationID) bool { return a.roles[root] != ordinary }
+
+func (a *auditor) assignRoles() {
+	a.roles = make([]role, a.profile.Locations.Len())
+	for id := range a.roles {
+		a.roles[id] = a.roleOf(table.LocationID(id))
 	}
-	b := a.bindings.Of(a.profile, root)
-	if b == nil {
-		return false
-	}
-	f, ok := b.FuncOf(root)
-	if !ok {
-		return false
-	}
-	isEntryPoint := f.Contains(b.Program.Entry &^ b.Program.Arch.ModeBit)
-	runtimeStopsHere := f.Go != nil && f.Go.StopsUnwinding() && strings.HasPrefix(f.Name, "runtime.")
-	return isEntryPoint || runtimeStopsHere
 }
 
-func isLegitimateName(name string) bool {
+func (a *auditor) roleOf(id table.LocationID) role {
+	if calls.InKernel(a.profile, id) {
+		return excused
+	}
+	if named := roleByName(a.outermost(id).Name); named != ordinary {
+		return named
+	}
+	b := a.bindings.Of(a.profile, id)
+	if b == nil {
+		return ordinary
+	}
+	switch f, ok := b.FuncOf(id); {
+	case ok && f.Contains(b.Program.Entry&^b.Program.Arch.ModeBit):
+		return startUp
+	case ok && f.Go != nil && f.Go.StopsUnwinding() && strings.HasPrefix(f.Name, "runtime."):
+		return excused
+	default:
+		return ordinary
+	}
+}
+
+func roleByName(name string) role {
 	name = strings.TrimSuffix(name, ".abi0")
 	plain := strings.TrimLeft(strings.TrimPrefix(name, "__GI_"), "_") // glibc has clone, __clone and __GI___clone
-	switch {
-	case legitimateRoots[name], legitimateRoots[plain]:
-		return true
+	switch named := max(rolesByName[name], rolesByName[plain]); {
+	case named != ordinary:
+		return named
 	case strings.HasPrefix(plain, "rt0_"): // Go's entry points, such as _rt0_arm64_linux
-		return true
+		return startUp
+	case strings.HasPrefix(name, "std::rt::lang_start"), strings.Contains(name, "std::sys") && strings.HasSuffix(name, "::thread_start"): // Rust's
+		return startUp
 	case strings.HasSuffix(name, "@plt"): // linkers write no unwind information for their stubs, and nobody can mend that
-		return true
+		return excused
+	case calls.IsMadeUp(name), isClock(name):
+		return excused
 	default:
-		return calls.IsMadeUp(name) || isClock(name)
+		return ordinary
 	}
+}
+
+// belowStartUp returns a stack up to its first start-up function, if it has one. The C library's frames
+// above main say nothing about the program, and a walk by frame pointers often loses its way in them.
+func (a *auditor) belowStartUp(stack []table.LocationID) (own []table.LocationID, found bool) {
+	// A start-up function that is the leaf has no calls below it to vouch for the stack.
+	for i := 1; i < len(stack); i++ {
+		if a.roles[stack[i]] == startUp {
+			return stack[:i+1], true
+		}
+	}
+	return stack, false
+}
+
+// mayBeStartUp tells whether a frame is a nameless one of the system's libraries that calls another module,
+// as the code that starts a process or thread does.
+func (a *auditor) mayBeStartUp(caller, callee table.LocationID) bool {
+	return a.outermost(caller).Name == "" && isSystemRuntime(a.mappingOf(caller)) && !isSystemRuntime(a.mappingOf(callee)) && a.isUserCode(callee)
+}
+
+func isSystemRuntime(m *table.Mapping) bool {
+	prefixes := []string{"libc.so", "libc-", "libpthread", "libstdc++", "libc++", "ld-"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(m.Module(), prefix) })
 }
 
 // isClock recognises Go's clock functions. They call the vDSO on another stack,

@@ -2,8 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"trueflame/core/calls"
 	"trueflame/core/match"
@@ -49,30 +47,34 @@ func missingBuildIDs(p *table.Profile, uses []Use) []report.Finding {
 	if len(names) == 0 {
 		return nil
 	}
-	const maxListed = 5
-	listed := strings.Join(names[:min(len(names), maxListed)], ", ")
-	if len(names) > maxListed {
-		listed += fmt.Sprintf(" and %d more", len(names)-maxListed)
-	}
-	f := newFinding(report.MissingBuildID, "The profile records no build ID for "+listed+", so files are matched by their layout and code.", buildIDAdvice(p))
+	f := newFinding(report.MissingBuildID, "The profile records no build ID for "+listed(names)+", so files are matched by their layout and code.", buildIDAdvice(p))
 	f.Share = share
 	return []report.Finding{f}
 }
 
 func buildIDAdvice(p *table.Profile) string {
 	const goAdvice = "Go's linker writes a build ID by default from Go 1.24. With 1.22 or 1.23, build with -ldflags='-B gobuildid'; before that, with -ldflags='-B 0x<hex digits>'."
-	const nativeAdvice = "For C, C++ or Rust, link with -Wl,--build-id."
-	isGo := slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool { return languageOf(f) == goSource })
-	switch {
-	case p.Producer.BuildIDs == table.BuildIDsOnRequest:
-		return "Record with perf record --buildid-mmap. " + nativeAdvice
-	case p.Producer.BuildIDs == table.NoBuildIDs && isGo:
-		return "This format has no place for build IDs; profile.proto has. " + goAdvice
-	case p.Producer.BuildIDs == table.NoBuildIDs:
-		return "This format has no place for build IDs; profile.proto and perf.data have. " + nativeAdvice
-	case isGo:
-		return goAdvice
+	advice := map[toolchain]string{
+		goToolchain:      goAdvice,
+		rustToolchain:    "Link Rust with RUSTFLAGS='-C link-arg=-Wl,--build-id'.",
+		cToolchain:       "Link C and C++ with -Wl,--build-id.",
+		unknownToolchain: "Have the linker write one; most take --build-id.",
+	}[mainToolchain(p)]
+	switch p.Producer.BuildIDs {
+	case table.BuildIDsOnRequest:
+		return "Record with perf record --buildid-mmap. " + advice
+	case table.NoBuildIDs:
+		return "This format has no place for build IDs, so no flag of the linker adds one to it. profile.proto has."
 	default:
-		return goAdvice + " " + nativeAdvice
+		return advice
 	}
+}
+
+// mainToolchain returns the toolchain that most likely linked the program: Go and Rust programs hold C too.
+func mainToolchain(p *table.Profile) toolchain {
+	main := unknownToolchain
+	for _, f := range p.Symbols.Functions {
+		main = max(main, toolchainOf(f))
+	}
+	return main
 }

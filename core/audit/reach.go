@@ -59,8 +59,11 @@ func jumpsOnlyWithin(f program.Func) bool { return f.Go != nil && !f.Go.Assembly
 
 func isMorestack(name string) bool { return strings.HasPrefix(name, "runtime.morestack") }
 
-func (r *reach) has(callee program.Func) bool {
-	if _, ok := r.funcs[callee.Start]; ok || r.anywhere {
+func (r *reach) has(callee program.Func) bool { return r.anywhere || r.holds(callee) }
+
+// holds tells whether the code shows a way to a function.
+func (r *reach) holds(callee program.Func) bool {
+	if _, ok := r.funcs[callee.Start]; ok {
 		return true
 	}
 	// An exception's landing pad in a cold part is entered by the unwinder, not by a jump.

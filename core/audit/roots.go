@@ -37,23 +37,27 @@ type rootChecker struct {
 	deepest int
 	// sound has the names of the unreliable functions that some whole stack passes through.
 	sound map[string]bool
+
+	limited   groups[bool, bool] // by whether Go unwound them
+	truncated groups[truncation, *root]
 }
 
-func (a *auditor) roots() ([]report.Finding, error) {
+// checkRoots learns what the profile and the code say about each function at which a stack starts.
+func (a *auditor) checkRoots() (*rootChecker, error) {
 	r := &rootChecker{
 		auditor: a, byName: map[string]*root{}, at: make([]*root, a.profile.Locations.Len()), sound: map[string]bool{},
 	}
 	// Whole stacks show some assembly to be sound, which in turn shows more stacks to be whole.
 	passes := []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole, r.noteSound, r.noteWhole}
 	for _, pass := range passes {
-		if err := calls.EachStack(a.job, stage, a.profile, pass); err != nil {
+		err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
+			pass(sample, a.withoutTerminator(stack))
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
-	if err := r.findCallers(); err != nil {
-		return nil, err
-	}
-	return r.judge()
+	return r, r.findCallers()
 }
 
 // rootLocation returns the outermost frame of a stack that is not empty.
@@ -61,9 +65,7 @@ func rootLocation(stack []table.LocationID) table.LocationID { return stack[len(
 
 // unwoundByGo tells whether Go's runtime made a stack.
 func (r *rootChecker) unwoundByGo(stack []table.LocationID) bool {
-	language := r.language[rootLocation(stack)]
-	startsInGo := language == goSource || language == goAssembly
-	return startsInGo && r.profile.Producer.Unwinder == table.ProgramsOwnUnwinder
+	return r.isGo(rootLocation(stack)) && !r.isPerf()
 }
 
 func (r *rootChecker) collect(_ table.SampleID, stack []table.LocationID) {
@@ -136,36 +138,58 @@ type truncation struct {
 	root *root
 }
 
-func (r *rootChecker) judge() ([]report.Finding, error) {
-	var limited groups[bool, bool] // by whether Go unwound them
-	var truncated groups[truncation, *root]
-	err := calls.EachStack(r.job, stage, r.profile, func(sample table.SampleID, stack []table.LocationID) {
-		if len(stack) == 0 {
-			return
+// endOf tells why a stack that is not empty has no more frames.
+func (r *rootChecker) endOf(stack []table.LocationID) ending {
+	root := rootLocation(stack)
+	own, isGo := r.at[root], r.unwoundByGo(stack)
+	switch {
+	case r.roles[root] == excused:
+		return unknownEnd
+	case own.legitimate:
+		return r.confirmedRoot(root)
+	case r.nearLimit(r.depthOf(stack, isGo), isGo):
+		// Depth alone is enough only for those Go profiles whose frames are counted as Go counted them.
+		depthIsExact := isGo && (r.sampledBySignal || r.profile.Producer.LogicalFrames)
+		if !own.whole && (own.caller != "" || own.recursive || depthIsExact) {
+			return atDepthLimit
 		}
-		own := r.at[rootLocation(stack)]
-		if own.legitimate || own.whole {
-			return
-		}
-		isGo := r.unwoundByGo(stack)
-		switch {
-		case r.nearLimit(r.depthOf(stack, isGo), isGo):
-			// Depth alone is enough only for those Go profiles whose frames are counted as Go counted them.
-			depthIsExact := isGo && (r.sampledBySignal || r.profile.Producer.LogicalFrames)
-			if own.caller != "" || own.recursive || depthIsExact {
-				limited.add(r.auditor, isGo, true, sample)
-			}
-		case !r.cannotStartStack(own):
-		case !isGo:
-			truncated.add(r.auditor, truncation{root: own}, own, sample)
-		default: // any Go function can start a goroutine, so it takes a culprit too
-			if c := r.culpritIn(stack); c != (culprit{}) {
-				truncated.add(r.auditor, truncation{culprit: c}, own, sample)
-			}
-		}
-	})
-	findings := truncated.findings(r.auditor, r.describeTruncation)
-	return append(findings, limited.findings(r.auditor, r.describeDepthLimit)...), err
+		return unknownEnd
+	case own.whole:
+		return r.confirmedRoot(root)
+	case !r.cannotStartStack(own):
+		return unknownEnd
+	// Any Go function can start a goroutine, or run on a stack that the runtime switched to. So it takes a culprit too.
+	case r.isGo(root) && r.culpritIn(stack) == culprit{}:
+		return unknownEnd
+	default:
+		return cutShort
+	}
+}
+
+// confirmedRoot trusts the name of a root only if an accepted file stands behind it.
+func (r *rootChecker) confirmedRoot(root table.LocationID) ending {
+	if r.bindings.Of(r.profile, root) == nil {
+		return unknownEnd
+	}
+	return atRoot
+}
+
+// blame counts a sample toward the finding that explains its ending, if there is one.
+func (r *rootChecker) blame(sample table.SampleID, stack []table.LocationID, end ending) {
+	own, isGo := r.at[rootLocation(stack)], r.unwoundByGo(stack)
+	switch {
+	case end == atDepthLimit:
+		r.limited.add(r.auditor, isGo, true, sample)
+	case end == cutShort && isGo:
+		r.truncated.add(r.auditor, truncation{culprit: r.culpritIn(stack)}, own, sample)
+	case end == cutShort:
+		r.truncated.add(r.auditor, truncation{root: own}, own, sample)
+	}
+}
+
+func (r *rootChecker) findings() []report.Finding {
+	findings := r.truncated.findings(r.auditor, r.describeTruncation)
+	return append(findings, r.limited.findings(r.auditor, r.describeDepthLimit)...)
 }
 
 // cannotStartStack tells whether a root is known to be called, or is assembly. Of an unnamed one nothing is known.
@@ -190,8 +214,7 @@ func (r *rootChecker) describeTruncation(cause truncation, roots []*root) report
 		message += fmt.Sprintf(" They stop at %d functions in all.", len(roots))
 	}
 	f := newFinding(report.TruncatedStack, message,
-		"The unwinder could not get past this function. Build it with unwind tables (-fasynchronous-unwind-tables) and frame pointers "+
-			"(-fno-omit-frame-pointer); in assembly, describe each change of the stack pointer with .cfi directives.")
+		"The unwinder could not get past this function. "+r.adviceFor([]table.LocationID{first.location}, keepUnwindTables))
 	if cause.name != "" {
 		f.Advice = cause.advice()
 		f.Suspects = []string{cause.name}

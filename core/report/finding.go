@@ -18,6 +18,11 @@ const (
 	ImpossibleCall   FindingKind = "impossible-call"
 	UnwindMismatch   FindingKind = "unwind-mismatch"
 	ReservedRegister FindingKind = "reserved-register"
+	NoFramePointers  FindingKind = "no-frame-pointers"
+	NoCallStacks     FindingKind = "no-call-stacks"
+	SkippedCaller    FindingKind = "skipped-caller"
+	AmbiguousName    FindingKind = "ambiguous-name"
+	UnloadedLibrary  FindingKind = "unloaded-library"
 	LostSamples      FindingKind = "lost-samples"
 )
 
@@ -30,6 +35,11 @@ var Titles = map[FindingKind]string{
 	ImpossibleCall:   "Impossible call",
 	UnwindMismatch:   "Wrong unwind table",
 	ReservedRegister: "Reserved register written",
+	NoFramePointers:  "No frame pointers",
+	NoCallStacks:     "No call stacks",
+	SkippedCaller:    "Skipped caller",
+	AmbiguousName:    "Ambiguous name",
+	UnloadedLibrary:  "Unloaded library",
 	LostSamples:      "Lost samples",
 }
 
@@ -49,7 +59,7 @@ const (
 // Severity returns the severity that every finding of this kind has.
 func (k FindingKind) Severity() Severity {
 	switch k {
-	case TruncatedStack, ImpossibleCall, LostSamples:
+	case TruncatedStack, ImpossibleCall, NoFramePointers, LostSamples:
 		return Warning
 	case UnwindMismatch, ReservedRegister:
 		return Error

@@ -187,7 +187,7 @@ export interface FindingCheck extends Finding {
 }
 
 // report.FindingKind
-export type FindingKind = "depth-limit" | "impossible-call" | "lost-samples" | "missing-binary" | "missing-build-id" | "reserved-register" | "truncated-stack" | "unwind-mismatch";
+export type FindingKind = "ambiguous-name" | "depth-limit" | "impossible-call" | "lost-samples" | "missing-binary" | "missing-build-id" | "no-call-stacks" | "no-frame-pointers" | "reserved-register" | "skipped-caller" | "truncated-stack" | "unloaded-library" | "unwind-mismatch";
 
 // service.flameArgs
 export interface FlameArgs extends ViewArgs {
@@ -767,13 +767,18 @@ export const Flag = {
 };
 
 export const findingTitles = {
+  "ambiguous-name": "Ambiguous name",
   "depth-limit": "Depth limit",
   "impossible-call": "Impossible call",
   "lost-samples": "Lost samples",
   "missing-binary": "Missing binary",
   "missing-build-id": "No build ID",
+  "no-call-stacks": "No call stacks",
+  "no-frame-pointers": "No frame pointers",
   "reserved-register": "Reserved register written",
+  "skipped-caller": "Skipped caller",
   "truncated-stack": "Truncated stacks",
+  "unloaded-library": "Unloaded library",
   "unwind-mismatch": "Wrong unwind table"
 };
 

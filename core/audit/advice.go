@@ -1,0 +1,130 @@
+package audit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trueflame/core/table"
+)
+
+// toolchain is a family of compilers that take the same flags.
+type toolchain uint8
+
+// A program that holds code of several was linked by the last.
+const (
+	unknownToolchain toolchain = iota
+	cToolchain
+	rustToolchain
+	goToolchain
+)
+
+// rustSymbol matches both of Rust's manglings. The older one is C++'s with a hash at the end.
+var rustSymbol = regexp.MustCompile(`^_R[A-Z]|^_ZN.*17h[0-9a-f]{16}E`)
+
+func toolchainOf(f table.Function) toolchain {
+	switch language := languageOf(f); {
+	case language == goSource, language == goAssembly:
+		return goToolchain
+	case strings.HasSuffix(f.File, ".rs"), rustSymbol.MatchString(f.SystemName):
+		return rustToolchain
+	case f.Name == "", strings.HasSuffix(f.Name, "@plt"):
+		return unknownToolchain
+	default:
+		return cToolchain
+	}
+}
+
+// toolchainsAt returns the known toolchains of some locations, in the order in which they come.
+func (a *auditor) toolchainsAt(locations []table.LocationID) []toolchain {
+	var found []toolchain
+	for _, id := range locations {
+		t := toolchainOf(a.outermost(id))
+		if t == unknownToolchain && isSystemRuntime(a.mappingOf(id)) {
+			t = cToolchain
+		}
+		if t == unknownToolchain { // advise for whatever may lack frame pointers
+			found = appendNew(appendNew(found, cToolchain), rustToolchain)
+		} else {
+			found = appendNew(found, t)
+		}
+	}
+	return found
+}
+
+func appendNew(toolchains []toolchain, t toolchain) []toolchain {
+	if slices.Contains(toolchains, t) {
+		return toolchains
+	}
+	return append(toolchains, t)
+}
+
+// adviceFor joins what a table says for the toolchains of some locations.
+func (a *auditor) adviceFor(locations []table.LocationID, advice map[toolchain]string) string {
+	var sentences []string
+	for _, t := range a.toolchainsAt(locations) {
+		if advice[t] != "" {
+			sentences = append(sentences, advice[t])
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+var keepFramePointers = map[toolchain]string{
+	cToolchain:    "Build C and C++ with -fno-omit-frame-pointer.",
+	rustToolchain: "Build Rust with RUSTFLAGS='-C force-frame-pointers=yes'.",
+	goToolchain:   "Go assembly must leave the frame pointer (BP or R29) alone.",
+}
+
+var frameLeaves = map[toolchain]string{
+	cToolchain:    "In C and C++, -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer gives most leaves a frame.",
+	rustToolchain: "In Rust, RUSTFLAGS='-C force-frame-pointers=yes' gives most leaves a frame.",
+	goToolchain:   "Go gives small leaves no frame; its own profiler, runtime/pprof, finds their callers.",
+}
+
+var keepUnwindTables = map[toolchain]string{
+	cToolchain: "Build C and C++ with -fasynchronous-unwind-tables -fno-omit-frame-pointer; " +
+		"in assembly, describe each change of the stack pointer with .cfi directives.",
+	rustToolchain: "Build Rust with RUSTFLAGS='-C force-unwind-tables=yes -C force-frame-pointers=yes'.",
+	goToolchain:   "In Go, look for assembly that writes SP or the frame pointer.",
+}
+
+// isPerf tells whether the profile was recorded from outside the program, as Linux perf and its kin do.
+func (a *auditor) isPerf() bool { return a.profile.Producer.Unwinder != table.ProgramsOwnUnwinder }
+
+// otherUnwinder says how to record without relying on frame pointers.
+func (a *auditor) otherUnwinder() string {
+	if a.isPerf() {
+		return "Or record with perf record --call-graph dwarf, which needs no rebuild, and open the output of perf script."
+	}
+	return "Or use a build of the profiler that unwinds by tables, as with libunwind."
+}
+
+func (a *auditor) framePointerAdvice(culprits []table.LocationID) string {
+	return a.adviceFor(culprits, keepFramePointers) + " " + a.otherUnwinder()
+}
+
+func (a *auditor) callStackAdvice() string {
+	if a.isPerf() {
+		return "Record with perf record -g, for a program built with frame pointers. Or record with --call-graph dwarf, and open the output of perf script."
+	}
+	return "Have the profiler record call stacks. If it was meant to, its unwinder does not work in this program."
+}
+
+// listed joins the first few of some names.
+func listed(names []string) string {
+	const maxListed = 5
+	text := strings.Join(names[:min(len(names), maxListed)], ", ")
+	if len(names) > maxListed {
+		text += fmt.Sprintf(" and %d more", len(names)-maxListed)
+	}
+	return text
+}
+
+func percent(share float64) string {
+	if share < 0.001 {
+		return "under 0.1%"
+	}
+	return fmt.Sprintf("%.1f%%", 100*share)
+}

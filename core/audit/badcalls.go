@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"fmt"
+
+	"trueflame/core/calls"
+	"trueflame/core/report"
+	"trueflame/core/table"
+)
+
+// blame counts a sample toward the finding that explains its worst link, if there is one.
+func (c *callChecker) blame(sample table.SampleID, stack []table.LocationID, d diagnosis) {
+	switch d.worst {
+	case impossible:
+		e := calls.EdgeAt(stack, d.at)
+		cause := breakage{culprit: c.culpritIn(stack[:d.at])}
+		if cause.name == "" {
+			cause.callee = c.label(e.Callee)
+		}
+		c.broken.add(c.auditor, cause, e, sample)
+	case skips:
+		c.skipped.add(c.auditor, true, calls.EdgeAt(stack, d.at), sample)
+	default:
+	}
+}
+
+func (c *callChecker) findings() []report.Finding {
+	findings := c.broken.findings(c.auditor, func(cause breakage, edges []calls.Edge) report.Finding {
+		return c.describeCall(cause, edges, c.callAt(edges[0].Caller))
+	})
+	return append(findings, c.skipped.findings(c.auditor, c.describeSkips)...)
+}
+
+// describeSkips makes one finding of all skipped callers, and shows the heaviest.
+func (c *callChecker) describeSkips(_ bool, edges []calls.Edge) report.Finding {
+	caller, leaf, call := c.label(edges[0].Caller), c.label(edges[0].Callee), c.callAt(edges[0].Caller)
+	message := fmt.Sprintf("Stacks show %s calling %s, but its call at %#x goes to %s. "+
+		"The leaf had no frame of its own, so the unwinder passed over its caller, whose total is too low.", caller, leaf, call.address, call.target)
+	var leaves []table.LocationID
+	var names []string
+	for _, e := range edges {
+		leaves, names = append(leaves, e.Callee), append(names, c.label(e.Callee))
+	}
+	if n := len(distinct(names)); n > 1 {
+		message += fmt.Sprintf(" This happened to %d functions.", n)
+	}
+	f := newFinding(report.SkippedCaller, message, c.adviceFor(leaves, frameLeaves)+" "+c.otherUnwinder())
+	f.Functions = []string{leaf, call.target}
+	f.Address = fmt.Sprintf("%#x", call.address)
+	return f
+}
+
+// breakage is the cause of impossible calls: a culprit if one is known, or else the callee that got a false caller.
+type breakage struct {
+	culprit
+	callee string
+}
+
+func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault callSite) report.Finding {
+	caller, callee := a.label(edges[0].Caller), a.label(edges[0].Callee)
+	message := fmt.Sprintf("Stacks show %s calling %s, but its call at %#x goes to %s, which does not lead there.", caller, callee, fault.address, fault.target)
+	if fault.target == "" {
+		message = fmt.Sprintf("Stacks show %s calling %s, but there is no call before its return address %#x.", caller, callee, fault.address)
+	}
+	f := newFinding(report.ImpossibleCall, message, fmt.Sprintf(
+		"The unwinder took a stale value for a return address, so the frames above %s are not its true callers. %s",
+		callee, a.adviceFor([]table.LocationID{edges[0].Callee}, keepUnwindTables)))
+	f.Functions = []string{caller, callee}
+	f.Address = fmt.Sprintf("%#x", fault.address)
+	callers := map[table.LocationID]bool{}
+	for _, e := range edges {
+		f.Suspects = append(f.Suspects, a.label(e.Callee))
+		callers[e.Caller] = true
+	}
+	if len(callers) > 1 {
+		f.Message += fmt.Sprintf(" There are %d such false return addresses.", len(callers))
+	}
+	if cause.name != "" {
+		f.Advice = cause.advice()
+		f.Functions = append(f.Functions, cause.name)
+		f.Suspects = append(f.Suspects, cause.name)
+	}
+	return f
+}

@@ -1,0 +1,181 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"trueflame/core/calls"
+	"trueflame/core/report"
+	"trueflame/core/table"
+	"trueflame/elf/program"
+)
+
+const (
+	// Nearly every program spends a moment in a loader or C library that has no frame pointers.
+	// Below this share of the profile its stacks count as broken, and raise no warning.
+	minLostShare = 0.02
+	// A module whose code was not given is blamed if this share of the walks that start in it fail at once.
+	// Switches of stack, as Go makes them, fail some too.
+	minFailureRate = 0.25
+)
+
+// frameWalk finds the stacks that were walked by frame pointers through code that keeps none.
+type frameWalk struct {
+	*auditor
+	// inUse is set if the profile's stacks were walked that way.
+	inUse bool
+	// failing has the modules in which many walks fail at once, by name.
+	failing map[string]bool
+	lost    groups[bool, table.LocationID] // the cases are the frames to blame
+}
+
+func (a *auditor) checkFrameWalk(links *callChecker) (*frameWalk, error) {
+	w := &frameWalk{auditor: a, inUse: links.byFramePointers, failing: map[string]bool{}}
+	if !w.inUse {
+		return w, nil
+	}
+	var started, failed tally[string]
+	err := calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
+		user := a.userFrames(a.withoutTerminator(stack))
+		if len(user) == 0 {
+			return
+		}
+		module, share := a.modulePath(user[0]), a.weights.Share(sample)
+		started.add(module, share)
+		if len(user) == 1 || !a.isUserCode(user[1]) {
+			failed.add(module, share)
+		}
+	})
+	for module, share := range failed.shares {
+		w.failing[module] = share >= minFailureRate*started.shares[module]
+	}
+	return w, err
+}
+
+// explains tells whether missing frame pointers broke a stack, and then takes the blame for it.
+// It completes the diagnosis with what only this kind of walk shows.
+func (w *frameWalk) explains(sample table.SampleID, stack []table.LocationID, d *diagnosis) bool {
+	if !w.inUse {
+		return false
+	}
+	var trusted []table.LocationID // the frames below the damage
+	switch {
+	case d.worst > skips, d.worst == skips && w.skippedByOmission(stack, d.at):
+		trusted = stack[:d.at]
+	case d.end == cutShort, d.end == unknownEnd && w.cannotEndWalk(stack):
+		trusted = stack
+	}
+	culprit, found := w.culpritOfWalk(w.userFrames(trusted))
+	if !found {
+		return false
+	}
+	if d.worst < skips || len(trusted) == len(stack) {
+		d.end = cutShort
+	}
+	w.lost.add(w.auditor, true, culprit, sample)
+	return true
+}
+
+// skippedByOmission tells a skip that a frame pointer would have prevented from one above a leaf that needs no frame.
+func (w *frameWalk) skippedByOmission(stack []table.LocationID, at int) bool {
+	return w.frames[stack[at-1]] == program.NoFramePointer || len(w.userFrames(stack[:at])) > 1
+}
+
+// cannotEndWalk tells whether a stack must go on, though nothing is known to call its outermost function.
+func (w *frameWalk) cannotEndWalk(stack []table.LocationID) bool {
+	user := w.userFrames(stack)
+	if len(user) == 0 {
+		return false
+	}
+	root := rootLocation(user)
+	isAlone := len(user) == 1 && w.failing[w.modulePath(root)]
+	return !w.legitimate(root) && (isAlone || w.frames[root] == program.NoFramePointer)
+}
+
+// culpritOfWalk returns the frame at which a walk lost its way, given those that it passed.
+func (w *frameWalk) culpritOfWalk(user []table.LocationID) (table.LocationID, bool) {
+	for i, id := range slices.Backward(user) {
+		switch state := w.frames[id]; {
+		case !w.isUserCode(id), w.language[id] == goSource, w.legitimate(id): // Go's compiler always keeps frame pointers
+		case state == program.NoFramePointer, state == program.FrameUnknown:
+			return id, true
+		case state == program.Frameless && i == len(user)-1: // the register was lost before it was called
+			return id, true
+		}
+	}
+	return 0, false
+}
+
+func (w *frameWalk) findings() []report.Finding {
+	lost := w.lost.byCause[true]
+	if lost == nil || lost.share < minLostShare {
+		return nil
+	}
+	return w.lost.findings(w.auditor, func(_ bool, culprits []table.LocationID) report.Finding {
+		var modules tally[string]
+		var suspects []string
+		for _, id := range culprits {
+			modules.add(cmp.Or(w.mappingOf(id).Module(), "the program"), lost.cases.shares[id])
+			suspects = append(suspects, w.label(id))
+		}
+		var parts []string
+		for _, name := range modules.heaviestFirst() {
+			parts = append(parts, fmt.Sprintf("%s (%s)", name, percent(modules.shares[name])))
+		}
+		keeps := "keeps none"
+		if !slices.ContainsFunc(culprits, func(id table.LocationID) bool { return w.frames[id] != program.FrameUnknown }) {
+			keeps = "seems to keep none"
+		}
+		f := newFinding(report.NoFramePointers, fmt.Sprintf(
+			"Stacks were walked by frame pointers through code that %s, in %s. They stop early, miss callers or go on through data; self times are right.",
+			keeps, listed(parts)), w.framePointerAdvice(culprits))
+		f.Suspects = suspects
+		return f
+	})
+}
+
+// readFrames returns, for each location, what a walk by frame pointers finds there.
+func (a *auditor) readFrames() ([]program.FrameState, error) {
+	frames := make([]program.FrameState, a.profile.Locations.Len())
+	for _, b := range a.bindings.Distinct() {
+		if !b.Program.HasCode() {
+			continue
+		}
+		prologues := map[uint64]program.Prologue{}
+		for i, id := range b.Locations {
+			if i%256 == 0 {
+				if err := a.job.Step(stage, int64(i), int64(len(b.Locations))); err != nil {
+					return nil, err
+				}
+			}
+			if f, ok := b.FuncOf(id); ok {
+				frames[id] = a.frameAt(b, f, id, prologues)
+			}
+		}
+	}
+	return frames, nil
+}
+
+func (a *auditor) frameAt(b *calls.Binding, f program.Func, id table.LocationID, prologues map[uint64]program.Prologue) program.FrameState {
+	interrupted := !a.profile.Producer.LeafIsCaller && (!a.graph.IsCaller[id] || a.entersKernel(id))
+	if f.Go != nil {
+		switch {
+		case f.Go.Assembly(): // it is free to use the register
+			return program.FrameUnknown
+		case interrupted && f.Go.SPDelta(b.Link(id)) == 0:
+			return program.Frameless
+		default:
+			return program.Framed
+		}
+	}
+	prologue, known := prologues[f.Start]
+	if !known {
+		prologue = b.Program.PrologueOf(f)
+		prologues[f.Start] = prologue
+	}
+	if interrupted {
+		return b.Program.FrameAt(f, prologue, b.Link(id))
+	}
+	return prologue.AtCalls()
+}

@@ -1,0 +1,112 @@
+package audit
+
+import (
+	"trueflame/core/calls"
+	"trueflame/core/report"
+	"trueflame/core/table"
+)
+
+// ending says why a stack has no more frames.
+type ending uint8
+
+const (
+	unknownEnd ending = iota
+	atRoot
+	atDepthLimit
+	// cutShort is for an outermost frame that must have had a caller.
+	cutShort
+)
+
+// link is the verdict on one pair of neighbouring frames. The worse ones come later.
+type link uint8
+
+const (
+	// checked: the caller's code can have led to the callee, or the pair is exempt.
+	checked link = iota
+	unchecked
+	// skips: the caller leads to the callee only through a function that is not shown.
+	skips
+	// stray: the caller's address lies in no code.
+	stray
+	impossible
+)
+
+// diagnosis is all that the audit knows of one stack.
+type diagnosis struct {
+	end ending
+	// worst is the worst link up to the first false one, above which nothing counts.
+	// It is that from stack[at] to stack[at-1].
+	worst link
+	at    int
+	// misled is set if the stack passes through code whose unwind table is known to be wrong.
+	misled bool
+}
+
+// health is the one place that calls a stack whole or broken.
+func (d diagnosis) health() report.Health {
+	switch {
+	case d.end == atDepthLimit, d.end == cutShort, d.worst >= skips, d.misled:
+		return report.Broken
+	case d.end == atRoot && d.worst == checked:
+		return report.Whole
+	default:
+		return report.Unchecked
+	}
+}
+
+// examiner diagnoses each stack, and gives the faulty ones to the check that explains them.
+type examiner struct {
+	*auditor
+	links *callChecker
+	roots *rootChecker
+	walk  *frameWalk
+}
+
+// examineStacks returns the findings about broken stacks, and the health of each sample.
+func (a *auditor) examineStacks() ([]report.Finding, []report.Health, error) {
+	var err error
+	a.frames, err = a.readFrames()
+	if err != nil {
+		return nil, nil, err
+	}
+	links, err := a.checkCalls()
+	if err != nil {
+		return nil, nil, err
+	}
+	roots, err := a.checkRoots()
+	if err != nil {
+		return nil, nil, err
+	}
+	walk, err := a.checkFrameWalk(links)
+	if err != nil {
+		return nil, nil, err
+	}
+	e := &examiner{auditor: a, links: links, roots: roots, walk: walk}
+	health := make([]report.Health, a.profile.Samples.Len())
+	err = calls.EachStack(a.job, stage, a.profile, func(sample table.SampleID, stack []table.LocationID) {
+		if stack = a.withoutTerminator(stack); len(stack) > 0 {
+			health[sample] = e.examine(sample, stack).health()
+		}
+	})
+	findings := append(walk.findings(), roots.findings()...)
+	return append(findings, links.findings()...), health, err
+}
+
+// examine blames a stack on one cause where that explains all that is wrong with it.
+func (e *examiner) examine(sample table.SampleID, stack []table.LocationID) diagnosis {
+	own, inStartUp := e.belowStartUp(stack)
+	d := diagnosis{end: atRoot, misled: e.passesWrongTable(own)}
+	d.worst, d.at = e.links.worstIn(own)
+	switch {
+	case !inStartUp:
+		d.end = e.roots.endOf(stack)
+	case !e.allMapped(stack[len(own):]): // harmless, but the stack shows a frame that is none
+		d.end = unknownEnd
+	}
+	if e.walk.explains(sample, own, &d) {
+		return d
+	}
+	e.roots.blame(sample, stack, d.end)
+	e.links.blame(sample, stack, d)
+	return d
+}
