@@ -166,7 +166,7 @@ func (t *trial) chooseReturnOffset(callers []table.LocationID) {
 	switch t.matcher.Profile.Producer.CallerOffset {
 	case table.UpToOneInstruction:
 		alternatives = t.binary.Arch.ReturnOffsets
-	case table.OneOrTwoBytes:
+	case table.OneToThreeBytes:
 		alternatives = []uint64{2}
 	default:
 		return

@@ -56,8 +56,9 @@ type CallerOffset uint8
 const (
 	// OneByte is certain: the reader subtracted it, or knows that the profiler did.
 	OneByte CallerOffset = iota
-	// OneOrTwoBytes is for a profiler that at times subtracts 1 before the reader does.
-	OneOrTwoBytes
+	// OneToThreeBytes is for a profiler that at times steps back into the call before
+	// the reader does: by 1 byte or, as simpleperf does on ARM, by 2.
+	OneToThreeBytes
 	// UpToOneInstruction is for a format whose writers subtract 1, nothing, or the size of a call.
 	UpToOneInstruction
 )

@@ -12,6 +12,7 @@ import (
 
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
+	"trueflame/core/table"
 )
 
 // The layout is that of Linux's tools/perf/Documentation/perf.data-file-format.txt and linux/perf_event.h.
@@ -116,6 +117,11 @@ func (d *data) readHeader() (section, error) {
 	records := c.section()
 	c.section() // event types, which are not needed
 	features := c.u64()
+	c.u64() // features 64 to 127
+	// Features from 128 up are simpleperf's own, and it moves each caller back into its call.
+	if c.u64() != 0 {
+		d.Producer.CallerOffset = table.OneToThreeBytes
+	}
 	switch {
 	case features&(1<<featureDirectory) != 0:
 		return section{}, errors.New("it is one part of a `perf record --threads` folder. Convert the folder with `perf script`")
