@@ -73,7 +73,10 @@ func TestCallersThatFollowNoCall(t *testing.T) {
 					}
 					stack = append(stack, add(0x1234, mapping))
 				}
-				setStacks(p, append(stack, add(p.Locations.Address[whole[1]]-4, p.Locations.Mapping[whole[1]]), whole[2]))
+				interrupted := func(back uint64) []table.LocationID {
+					return append(slices.Clone(stack), add(p.Locations.Address[whole[1]]-back, p.Locations.Mapping[whole[1]]), whole[2])
+				}
+				setStacks(p, interrupted(4), interrupted(8))
 			})
 			s.wantVerdicts(c.want)
 		})

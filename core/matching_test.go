@@ -186,16 +186,33 @@ func TestOverride(t *testing.T) {
 	}
 }
 
-func TestDebugFileAloneWithASampleInPadding(t *testing.T) {
+// sampleAfter replaces the profile's first stacks with leaves at some distances from the end of a function of chain.
+func (s *session) sampleAfter(file platform.File, function string, distances ...int) {
+	symbol := symbolOf(file, function)
+	s.edit(func(p *table.Profile) {
+		id, m := mappingOf(p, "chain")
+		for i, distance := range distances {
+			p.Samples.Stack(table.SampleID(i))[0] = addLocation(p, id, m.Start-m.Offset+symbol.Value+symbol.Size+uint64(distance))
+		}
+	})
+}
+
+func symbolOf(file platform.File, name string) elf.Symbol {
+	symbols := must(must(elf.NewFile(file)).Symbols())
+	return symbols[slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == name })]
+}
+
+func addLocation(p *table.Profile, mapping table.MappingID, address uint64) table.LocationID {
+	p.Locations.Address, p.Locations.Mapping = append(p.Locations.Address, address), append(p.Locations.Mapping, mapping)
+	p.Symbols.ChainEnd = append(slices.Clone(p.Symbols.ChainEnd), 0)
+	return table.LocationID(p.Locations.Len() - 1)
+}
+
+func TestDebugFileAloneWithSamplesInPadding(t *testing.T) {
 	debug := fixture.File(t, "amd64/chain.debug")
-	symbols := must(must(elf.NewFile(debug)).Symbols())
-	here := symbols[slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == "here" })]
-	for addr, want := range map[uint64]report.Verdict{here.Value + here.Size - 1: report.Consistent, here.Value + here.Size: report.Mismatch} {
+	for want, distances := range map[report.Verdict][]int{report.Consistent: {-1, 0}, report.Mismatch: {0, 1}} {
 		s := open(t, fixture.File(t, "amd64/cpu.prof"), debug)
-		s.edit(func(p *table.Profile) {
-			_, m := mappingOf(p, "chain")
-			p.Locations.Address[p.Samples.Stack(0)[0]] = m.Start - m.Offset + addr
-		})
+		s.sampleAfter(debug, "here", distances...)
 		s.wantVerdicts(want)
 	}
 }

@@ -2,7 +2,6 @@ package core_test
 
 import (
 	"bytes"
-	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -173,13 +172,8 @@ func TestFileThatCannotBeCheckedHasNoSay(t *testing.T) {
 		s.wantStacks(open(t, profile, debug).stacks())
 	})
 	t.Run("it does not vouch for a contradicted debug file", func(t *testing.T) {
-		symbols := must(must(elf.NewFile(debug)).Symbols())
-		here := symbols[slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == "here" })]
 		s := open(t, profile, insideCode("amd64/chain"), debug)
-		s.edit(func(p *table.Profile) {
-			_, m := mappingOf(p, "chain")
-			p.Locations.Address[p.Samples.Stack(0)[0]] = m.Start - m.Offset + here.Value + here.Size // in padding
-		})
+		s.sampleAfter(debug, "here", 0, 1) // in padding
 		s.wantVerdicts(report.Consistent, report.Mismatch)
 		s.wantStacks(unnamedChain)
 	})

@@ -38,6 +38,9 @@ type File struct {
 	// their addresses and memory sizes, but their offsets and file sizes mean nothing.
 	// It is also set for a truncated file of which too little is left to rule that out.
 	DebugOnly bool
+	// CodeRemoved is set for a program that has lost its code but kept its data, such as Go's
+	// function table. The size of its executable segment is then only a bound.
+	CodeRemoved bool
 	// Size is how long the file is, and StatedSize how long its headers say it is at least.
 	Size, StatedSize uint64
 	// Truncated is set for a file that is shorter than that, as after a failed copy.
@@ -78,8 +81,9 @@ func Open(source platform.File) (*File, error) {
 	f.readSegments()
 	f.readIdentity()
 	f.DebugOnly = f.isDebugOnly(raw)
+	f.noteRemovedCode()
 	codeIsCut := slices.ContainsFunc(f.Segments, func(s Segment) bool { return s.Executable && f.isCut(s) })
-	f.hasCode = !f.DebugOnly && !codeIsCut && f.TextStart() != noText
+	f.hasCode = !f.DebugOnly && !f.CodeRemoved && !codeIsCut && f.TextStart() != noText
 	return f, nil
 }
 

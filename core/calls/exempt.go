@@ -22,7 +22,7 @@ type site struct {
 // not the return address of a call. A caller is exempt by cause, never by count.
 var causes = []func(site) bool{
 	pushedByGo, pushedCallSkipped, madeUpByGo, plantedEntry, inlineMark, deferredReturn,
-	signalReturn, signalReturnElsewhere, kernelEntry, repeatedLeaf,
+	signalReturn, interruptedFromElsewhere, kernelEntry, repeatedLeaf,
 }
 
 // Go's runtime pushes a call onto a goroutine that it interrupts, and old soft-float code steps over instructions.
@@ -41,15 +41,10 @@ func pushedCallSkipped(s site) bool {
 func madeUpByGo(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Name) }
 
 // A function's entry was planted on the stack, by makecontext or Go's scheduler, or left there as a pointer.
+// Go and some C libraries add one instruction, so that the address looks like a return address.
 func plantedEntry(s site) bool {
-	f, ok := s.Program.FuncAt(s.ret)
-	if !ok {
-		return false
-	}
-	if f.Go != nil { // Go adds one instruction, so that the address looks like a return address
-		return s.ret-f.Start <= s.Program.Go.Quantum
-	}
-	return s.ret == f.Start
+	f, ok := s.Program.BodyAt(s.ret)
+	return ok && s.ret-f.Start <= uint64(f.Mode.Unit())
 }
 
 // Go lists the call site of each inlined call.
@@ -67,15 +62,23 @@ func deferredReturn(s site) bool {
 
 // A signal handler returns to a trampoline, which in turn returns to the interrupted instruction.
 func signalReturn(s site) bool {
-	if s.Program.IsSigreturn(s.ret) {
-		return true
-	}
-	return s.Holds(s.Callee) && s.Program.IsSigreturn(s.Return(s.Callee))
+	return s.Program.IsSigreturn(s.ret) || s.Holds(s.Callee) && s.Program.InSigreturn(s.Return(s.Callee))
 }
 
-// A callee in another file may be that trampoline, and then any instruction may have been interrupted.
-func signalReturnElsewhere(s site) bool {
-	return !s.Holds(s.Callee) && !s.ToLeaf && s.Program.MayStartInstruction(s.ret)
+// A callee in another file may be that trampoline or, below a Go plugin, the call that the runtime pushed.
+// Then any instruction may have been interrupted. Some profilers subtract 1 from its address, and some do not.
+func interruptedFromElsewhere(s site) bool {
+	mayInterrupt := !s.Holds(s.Callee) && (s.caller.Go != nil || !s.ToLeaf || s.leavesFitTrampoline())
+	return mayInterrupt && (s.Program.MayStartInstruction(s.ret) || s.Program.MayStartInstruction(s.Link(s.Caller)))
+}
+
+// leavesFitTrampoline tells whether all the leaves below the caller lie within a few bytes. Those of a called function spread out.
+func (s site) leavesFitTrampoline() bool {
+	pc := s.Profile.Locations.PC(s.Callee)
+	return !slices.ContainsFunc(s.Graph.From(s.Caller), func(e Edge) bool {
+		other := s.Profile.Locations.PC(e.Callee)
+		return e.ToLeaf && max(pc, other)-min(pc, other) > code.SigreturnLen
+	})
 }
 
 // The kernel is entered by a system call, a fault or an interrupt.

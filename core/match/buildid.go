@@ -2,6 +2,7 @@ package match
 
 import (
 	"encoding/hex"
+	"regexp"
 	"strings"
 
 	"trueflame/core/report"
@@ -28,6 +29,22 @@ func sameGNU(recorded, own string) bool {
 	return own != "" && strings.EqualFold(strings.TrimRight(recorded, "0"), strings.TrimRight(own, "0"))
 }
 
+// goID returns a recorded ID as Go would write it, or "" if it is a GNU one. Parca wrote Go's in hexadecimal.
+func goID(recorded string) string {
+	if !isHex(recorded) {
+		return recorded
+	}
+	decoded, _ := hex.DecodeString(recorded) // what is not whole bytes gives no Go ID
+	id := CleanBuildID(string(decoded))
+	if !goIDShape.MatchString(id) {
+		return ""
+	}
+	return id
+}
+
+// goIDShape is two to four hashes in URL-safe base 64.
+var goIDShape = regexp.MustCompile(`^[\w-]{20}(/[\w-]{20}){1,3}$`)
+
 func hasID(b *program.Binary, recorded string) bool {
 	if recorded == "" {
 		return false
@@ -47,10 +64,10 @@ func (t *trial) checkBuildID() {
 	file := t.binary
 	recorded := CleanBuildID(t.module.BuildID)
 	own := file.BuildID
-	if !isHex(recorded) {
-		own = file.GoBuildID
-	}
 	t.claimsID = hasID(file, recorded)
+	if id := goID(recorded); id != "" {
+		recorded, own = id, file.GoBuildID
+	}
 	switch {
 	case t.claimsID && constantID(file):
 		t.note(checkBuildID, report.Silent, "Both have the build ID %s, but it comes from the constant %q, which other programs share.", recorded, file.GoBuildID)

@@ -2,210 +2,140 @@ package match
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
-	"trueflame/core/calls"
 	"trueflame/core/report"
 	"trueflame/core/symbolize"
 	"trueflame/core/table"
 )
 
-// checkCallSites checks that each caller address follows a call instruction.
-// One that follows a call to somewhere else is the audit's business: there the
-// binary is usually right and the stack wrong.
+// checkCallSites asks the file about each sampled address, and weighs all the answers together.
+// With an equal build ID it asks only whether callers follow calls, which is cheap.
 func (t *trial) checkCallSites() error {
 	switch {
 	case t.module.Kernel():
 		t.note(checkCalls, report.Silent, "A kernel rewrites its calls as it boots, so they are no evidence.")
-	case t.binary.HasCode():
-		return t.checkCallers()
-	case t.binary.Truncated:
+		return nil
+	case t.binary.Truncated && !t.binary.HasCode():
 		t.note(checkCalls, report.Silent, "It is truncated, and too little is left of it to have its calls checked.")
-	default:
-		t.checkPadding()
+		return nil
+	case !t.binary.HasCode() && t.partner != nil:
+		t.note(checkCalls, report.Silent, "It holds no code, and is judged together with %s.", t.partner.Name)
+		return nil
+	case !t.binary.HasCode() && t.sameID:
+		t.note(checkCalls, report.Silent, "%s", adviceForDebugFile)
+		return nil
 	}
-	return nil
-}
-
-// checkPadding finds what a debug file alone can show: another build's addresses fall between its functions.
-func (t *trial) checkPadding() {
-	b := t.binding
-	for _, id := range t.module.Locations {
-		if t.sameID || !t.matcher.Graph.IsLeaf[id] {
-			continue
-		}
-		// A function's entry may be planted on the stack as a return address. It is then
-		// looked up one byte earlier, in padding, so the next byte must be padding too.
-		addr := b.Lookup(id)
-		if b.Program.InPadding(addr) && b.Program.InPadding(addr+1) {
-			t.note(checkCalls, report.Fails, "The process was running at %#x, which in this debug file is padding between two functions.", addr)
-			return
-		}
-	}
-	t.note(checkCalls, report.Silent, "It is a debug file and holds no code. Add the binary itself to have its calls checked.")
-}
-
-func (t *trial) checkCallers() error {
-	b := t.binding
-	callers := t.callers()
-	t.chooseReturnOffset(callers)
-	unexplained := map[calls.Edge]bool{}
-	exempt := 0
-	for i, id := range callers {
-		if err := t.job.Step("Checking "+t.binary.Name, int64(i), int64(len(callers))); err != nil {
-			return err
-		}
-		ret := b.Return(id)
-		if call, ok := b.Program.CallBefore(ret); ok {
-			t.confirmed++
-			if !call.Indirect && t.leadsToCallee(id, call.Target) {
-				t.leading++
-			}
-			continue
-		}
-		if t.cannotJudge(ret - 1) {
-			continue
-		}
-		allExempt := true
-		for _, e := range t.matcher.Graph.From(id) {
-			if !b.Exempt(e) {
-				unexplained[e] = true
-				allExempt = false
-			}
-		}
-		if allExempt {
-			exempt++
-		}
-	}
-	broken, err := t.brokenCallers(unexplained)
+	onlyRoots, err := t.askOfCallers()
 	if err != nil {
 		return err
 	}
-	t.broken = len(broken.locations)
-	t.noteCallSites(broken, exempt)
+	if t.tally.contradictions() > 0 && t.truncationMayExplain(onlyRoots) {
+		t.note(checkCalls, report.Silent, "Of %s, %d could not be confirmed. The file is truncated, and has lost the tables that say which callers need no call.",
+			plural(t.tally.asked(callBefore), "caller address"), t.tally.contradicting[callBefore])
+		return nil
+	}
+	if !t.sameID {
+		if err := t.askOfLeaves(); err != nil {
+			return err
+		}
+	}
+	t.note(checkCalls, t.callSitesOutcome(), "%s", t.describeTally())
 	return nil
 }
 
-// cannotJudge tells whether the file has nothing to say about an address.
-func (t *trial) cannotJudge(addr uint64) bool {
-	if t.binary.Executable(addr) {
-		return len(t.binary.Read(addr, 1)) == 0
-	}
-	return t.unbounded // a mapping without a range holds the libraries' addresses too
-}
+const adviceForDebugFile = "It is a debug file and holds no code. Add the binary itself to have its calls checked."
 
-func (t *trial) leadsToCallee(caller table.LocationID, target uint64) bool {
-	return slices.ContainsFunc(t.matcher.Graph.From(caller), func(e calls.Edge) bool {
-		f, ok := t.binding.FuncOf(e.Callee)
-		return ok && t.binding.Holds(e.Callee) && f.Start == target
-	})
-}
-
-func (t *trial) noteCallSites(broken brokenCallers, exempt int) {
-	checked := plural(t.confirmed+t.broken, "caller address")
-	aside := ""
-	if exempt > 0 {
-		aside = fmt.Sprintf(" %d more are interrupted instructions or frames that a runtime makes up.", exempt)
-	}
+func (t *trial) callSitesOutcome() report.Outcome {
 	switch {
-	case t.confirmed+t.broken == 0:
-		t.note(checkCalls, report.Silent, "No caller address lies in this mapping.%s", aside)
-	case t.broken == 0:
-		t.note(checkCalls, report.Holds, "%s checked, and each follows a call instruction.%s", checked, aside)
-	case t.truncationMayExplain(broken):
-		t.note(checkCalls, report.Silent, "Of %s, %d could not be confirmed. The file is truncated, and has lost the tables that say which callers need no call.",
-			checked, t.broken)
+	case t.sameID && t.outweighsID(), !t.sameID && t.tally.rejects():
+		return report.Fails
+	case t.tally.confirmedCallers()+t.tally.fitting[instructionStart] > 0 && t.tally.nearlyUnanimous():
+		return report.Holds
 	default:
-		outcome := report.Fails
-		if t.sameID && !t.outweighsID() {
-			outcome = report.Silent
-		}
-		t.note(checkCalls, outcome, "In this file no call instruction precedes %d of %s, such as %s.", t.broken, checked, t.describeCaller(broken.locations[0]))
+		return report.Silent
 	}
 }
 
-// describeCaller gives a caller's return address, as in "0x1234 (main+0x14)".
-func (t *trial) describeCaller(id table.LocationID) string {
-	ret := t.binding.Return(id)
-	f, ok := t.binding.Program.FuncAt(ret - 1)
-	if !ok {
-		return fmt.Sprintf("%#x", ret)
+// outweighsID tells whether callers that follow no call count for more than an equal build ID.
+func (t *trial) outweighsID() bool {
+	broken, checked := t.tally.contradicting[callBefore], t.tally.asked(callBefore)
+	// Go's unwinder does not guess. And Go reads the ID from the disk, where a newer build may have replaced the running one.
+	idMayBeStale := t.binding.Program.Go != nil && t.matcher.Profile.Producer.BuildIDs == table.BuildIDsFromDisk
+	if idMayBeStale {
+		return broken >= minAgainstID && firmShare*broken >= checked
 	}
-	return fmt.Sprintf("%#x (%s+%#x)", ret, symbolize.Demangle(f.Name), ret-f.Start)
+	return broken >= minAgainstID && 2*broken > checked
 }
 
-// truncationMayExplain tells whether the broken callers might be exempt, if only the file were whole.
-func (t *trial) truncationMayExplain(broken brokenCallers) bool {
+// truncationMayExplain tells whether the callers that follow no call might be exempt, if only the file were whole.
+func (t *trial) truncationMayExplain(onlyRoots bool) bool {
 	p := t.binding.Program
 	if p.MayHaveLostGoTable() {
 		// Go's stacks hold many addresses that follow no call, but not three in four.
-		checked := t.confirmed + t.broken
-		return checked < minToVerify || 4*t.confirmed >= checked
+		checked := t.tally.asked(callBefore)
+		return checked < minToVerify || 4*t.tally.fitting[callBefore] >= checked
 	}
 	// In other code, symbols are needed only to recognise a function's entry planted at the root of a stack.
-	return !p.HasCode() && broken.onlyRoots
+	return p.Truncated && !p.HasCode() && onlyRoots
 }
 
-// outweighsID tells whether broken callers count for more than an equal build ID.
-func (t *trial) outweighsID() bool {
-	checked := t.confirmed + t.broken
-	// Native unwinders guess at times, so it takes most of the callers.
-	if 2*t.broken > checked {
-		return true
-	}
-	// Go's does not guess. And Go reads the ID from the disk, where a newer build may have replaced the running one.
-	idMayBeStale := t.binding.Program.Go != nil && t.matcher.Profile.Producer.BuildIDs == table.BuildIDsFromDisk
-	return idMayBeStale && t.broken >= minAgainstID && 20*t.broken >= checked
+// wordings say how each question was answered. In allFit, %s is the count with its noun.
+// In someDoNot, the number that do not fit comes before that, and an example after.
+var wordings = [questionCount]struct{ noun, allFit, someDoNot string }{
+	callBefore:       {"caller address", "%s checked, and each follows a call instruction.", "In this file no call instruction precedes %d of %s, such as %s."},
+	listedCall:       {"caller address", "Its DWARF lists a call for %s.", "Its DWARF lists no call for %d of %s, such as %s."},
+	instructionStart: {"sampled address", "An instruction starts at %s.", "No instruction starts at %d of %s, such as %s."},
+	inFunction:       {"address", "", "The padding between its functions holds %[2]s, such as %[3]s."},
+	callTarget:       {"direct call", "%s can lead to the recorded callee.", "%d of %s cannot lead to the recorded callee, such as the one before %s."},
+	likelyCall:       {"caller address", "", "Its DWARF shows no sign of a call at %d of %s, such as %s."},
 }
 
-// chooseReturnOffset finds what was subtracted from return addresses, where the producer
-// leaves that open. It stays 1 unless another value is clearly better: under that, more
-// than half of the callers follow a call, and more than twice as many as under 1.
-func (t *trial) chooseReturnOffset(callers []table.LocationID) {
-	var alternatives []uint64
-	switch t.matcher.Profile.Producer.CallerOffset {
-	case table.UpToOneInstruction:
-		alternatives = t.binary.Arch.ReturnOffsets
-	case table.OneToThreeBytes:
-		alternatives = []uint64{2}
-	default:
-		return
-	}
-	probes := callers[:min(len(callers), 8*maxProbes)]
-	best := t.binding.ReturnOffset
-	hitsToBeat := max(2*t.hits(probes, len(probes)), len(probes)/2)
-	for _, offset := range alternatives {
-		t.binding.ReturnOffset = offset
-		if hits := t.hits(probes, len(probes)); hits > hitsToBeat {
-			best, hitsToBeat = offset, hits
+// describeTally gives the counts, those against the file first.
+func (t *trial) describeTally() string {
+	var against, inFavour []string
+	for q := range questionCount {
+		wording, asked := wordings[q], plural(t.tally.asked(q), wordings[q].noun)
+		switch {
+		case t.tally.contradicting[q] > 0:
+			against = append(against, fmt.Sprintf(wording.someDoNot, t.tally.contradicting[q], asked, t.describeAddress(t.tally.example(q))))
+		case t.tally.fitting[q] > 0 && wording.allFit != "":
+			inFavour = append(inFavour, fmt.Sprintf(wording.allFit, asked))
 		}
 	}
-	t.binding.ReturnOffset = best
+	if place, found := t.tally.contradictedPlace(); found && !t.sameID && !t.tally.contradictedThroughout() {
+		against = append(against, fmt.Sprintf("They lie side by side from %s, as in code that was changed.", t.describeAddress(place)))
+	}
+	if t.callSitesOutcome() == report.Fails {
+		return strings.Join(against, " ")
+	}
+	if len(against) > 0 {
+		against = append(against, "That is too few to reject it.")
+	}
+	return strings.Join(append(append(inFavour, against...), t.describeUnasked()...), " ")
 }
 
-// callers returns the module's locations that are callers in some stack.
-func (t *trial) callers() []table.LocationID {
-	var callers []table.LocationID
-	for _, id := range t.module.Locations {
-		if t.matcher.Graph.IsCaller[id] {
-			callers = append(callers, id)
-		}
+func (t *trial) describeUnasked() []string {
+	var sentences []string
+	if !t.binary.HasCode() {
+		sentences = append(sentences, adviceForDebugFile)
+	} else if t.tally.asked(callBefore)+t.tally.exempt+t.tally.unreliable == 0 {
+		sentences = append(sentences, "No caller address lies in this mapping.")
 	}
-	return callers
+	if t.tally.exempt > 0 {
+		sentences = append(sentences, fmt.Sprintf("Not counted, as interrupted instructions or frames that a runtime makes up: %s.", plural(t.tally.exempt, "caller")))
+	}
+	if t.tally.unreliable > 0 {
+		sentences = append(sentences, fmt.Sprintf("Not counted, since the unwinder may have gone astray: %s.", plural(t.tally.unreliable, "caller")))
+	}
+	return sentences
 }
 
-// hits counts the callers that follow a call. It gives up after more than maxMisses that do not.
-func (t *trial) hits(callers []table.LocationID, maxMisses int) int {
-	hits, misses := 0, 0
-	for _, id := range callers {
-		if misses > maxMisses {
-			break
-		}
-		if _, ok := t.binding.Program.CallBefore(t.binding.Return(id)); ok {
-			hits++
-		} else {
-			misses++
-		}
+// describeAddress gives an address as in "0x1234 (main+0x14)". A return address may be its function's end.
+func (t *trial) describeAddress(addr uint64) string {
+	f, ok := t.binding.Program.FuncAt(addr - 1)
+	if !ok {
+		return fmt.Sprintf("%#x", addr)
 	}
-	return hits
+	return fmt.Sprintf("%#x (%s+%#x)", addr, symbolize.Demangle(f.Name), addr-f.Start)
 }

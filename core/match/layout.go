@@ -69,13 +69,16 @@ func biasOf(m *table.Mapping, s elf.Segment) uint64 {
 
 func (l *layout) biases() []uint64 {
 	m, s := l.mapping, l.segment
-	if !l.file.DebugOnly {
-		return []uint64{biasOf(m, s)}
-	}
-	// A debug file has lost its offsets, so there are two guesses.
 	mappingStartsAtSegment := roundDown(m.Start, l.page) - roundDown(s.Addr, l.page)
 	offsetsFollowAddresses := m.Start - m.Offset - roundDown(l.file.Segments[0].Addr, l.page)
-	return []uint64{mappingStartsAtSegment, offsetsFollowAddresses}
+	switch {
+	case l.file.DebugOnly: // it has lost its offsets, so there are two guesses
+		return []uint64{mappingStartsAtSegment, offsetsFollowAddresses}
+	case wasMoved(l.profile, m): // its offset is itself a guess
+		return []uint64{biasOf(m, s), offsetsFollowAddresses}
+	default:
+		return []uint64{biasOf(m, s)}
+	}
 }
 
 func (l *layout) mapped() span { return span{l.mapping.Start, l.mapping.Limit}.rounded(smallPage) }

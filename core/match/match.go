@@ -34,7 +34,7 @@ type pair struct {
 
 // New prepares a profile for matching.
 func New(raw *table.Profile) *Matcher {
-	p := locate(raw)
+	p := locate(withMovedCode(raw))
 	return &Matcher{Profile: p, Modules: modulesOf(p), trials: map[pair]*trial{}, joined: map[*Module]*calls.Binding{}}
 }
 
@@ -102,19 +102,33 @@ func (m *Matcher) tryAll(job *platform.Job, binaries []*program.Binary) ([]*tria
 			if !worthTrying(module, binary) {
 				continue
 			}
-			key := pair{module, binary}
-			if m.trials[key] == nil {
-				t, err := m.try(job, module, binary)
-				if err != nil {
-					return nil, err
-				}
-				m.trials[key] = t
+			t, err := m.trialOf(job, pair{module, binary}, binaries)
+			if err != nil {
+				return nil, err
 			}
-			trials = append(trials, m.trials[key])
+			trials = append(trials, t)
 		}
 	}
 	slices.SortStableFunc(trials, compare)
 	return trials, nil
+}
+
+// trialOf returns the trial of a pair. An earlier one stands, unless the file's partner has come since.
+func (m *Matcher) trialOf(job *platform.Job, key pair, binaries []*program.Binary) (*trial, error) {
+	if known := m.trials[key]; known != nil {
+		if known.binding.Program == nil { // it ended before a partner could matter
+			return known, nil
+		}
+		partner, err := known.findPartner(job, binaries)
+		if err != nil || partner == known.partner {
+			return known, err
+		}
+	}
+	t, err := m.try(job, key.module, key.binary, binaries)
+	if err == nil {
+		m.trials[key] = t
+	}
+	return t, err
 }
 
 func worthTrying(module *Module, binary *program.Binary) bool {

@@ -31,6 +31,10 @@ func (t *trial) placeInMappings() {
 			firstFault = fault
 		}
 	}
+	if file.CodeRemoved {
+		t.note(checkLayout, report.Silent, "Its code was removed, so its size cannot be compared with the mapping.")
+		return
+	}
 	if firstFault != "" {
 		t.note(checkLayout, report.Fails, "%s", firstFault)
 		return

@@ -3,9 +3,11 @@ package match
 import (
 	"slices"
 
-	"trueflame/core/report"
 	"trueflame/elf/program"
 )
+
+// distinctiveSize is how much code it takes for two files to be unlikely to fill the same number of pages.
+const distinctiveSize = 256 << 10
 
 // fitting returns the trials that nothing contradicts, less those where the file fits by
 // chance. That is common, since small libraries all have the same page-rounded layout.
@@ -18,10 +20,10 @@ func fitting(trials []*trial) map[*trial]bool {
 	for _, t := range trials {
 		switch {
 		case t.failed():
-		case t.verdict() == report.Verified, t.named():
+		case t.wellSupported(), t.sameID, t.named():
 			fits[t] = true
 		default:
-			fits[t] = !t.isFarFetched() && !t.belongsElsewhere(byBinary[t.binary])
+			fits[t] = t.tally.contradictions() == 0 && !t.isFarFetched() && !t.belongsElsewhere(byBinary[t.binary])
 		}
 	}
 	return fits
@@ -31,7 +33,9 @@ func fitting(trials []*trial) map[*trial]bool {
 func (t *trial) isFarFetched() bool {
 	unsampled := len(t.module.Locations) == 0
 	anonymousMemory := t.module.Path == "" && !t.module.Main
-	return t.thin() && (unsampled || anonymousMemory || !t.sameKind())
+	// A debug file has lost what tells a library with an interpreter, such as libc, from a program.
+	onlyLooksOtherKind := t.binary.DebugOnly && t.binary.TextEnd()-t.binary.TextStart() >= distinctiveSize
+	return t.thin() && (unsampled || anonymousMemory || !t.sameKind() && !onlyLooksOtherKind)
 }
 
 // belongsElsewhere tells whether another of the same file's trials is a better reason for it to be here.

@@ -39,6 +39,28 @@ func tie(job *platform.Job, binary, other *program.Binary) (report.Evidence, err
 	return evidence(checkLink, report.Silent, "Its sections agree with those of %s, but no build ID or .gnu_debuglink ties them.", binary.Name), nil
 }
 
+// findPartner returns a binary's debug file, or a debug file's binary, or nil. The two are judged as one:
+// the binary has the code, and the debug file says where its functions are. An equal build ID needs neither.
+func (t *trial) findPartner(job *platform.Job, others []*program.Binary) (*program.Binary, error) {
+	if t.sameID {
+		return nil, nil
+	}
+	for _, other := range others {
+		binary, debug := t.binary, other
+		if binary.DebugOnly {
+			binary, debug = debug, binary
+		}
+		if !binary.HasCode() || !debug.DebugOnly || debug.Truncated {
+			continue
+		}
+		e, err := tie(job, binary, debug)
+		if err != nil || e.Outcome == report.Holds {
+			return other, err
+		}
+	}
+	return nil, nil
+}
+
 // cannotTie is the evidence where truncation may have taken what ties two files.
 func cannotTie(binary, other *program.Binary) report.Evidence {
 	if other.Truncated {

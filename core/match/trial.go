@@ -55,16 +55,16 @@ type trial struct {
 	// unplaced is set if truncation took what would show where the file was loaded. It can then name nothing.
 	unplaced bool
 
-	// confirmed counts the caller addresses that follow a call, and broken those that should but do not.
-	confirmed, broken int
-	// leading counts the confirmed callers whose call goes to the very function that was recorded.
-	leading int
+	// partner is the file that this one is judged with: a stripped binary's debug file, or the reverse. It may be nil.
+	partner *program.Binary
+	// tally holds what each sampled address says of the file.
+	tally tally
 	// namesAgreeing counts the addresses to which the file gives the recorded name.
 	namesAgreeing int
 }
 
 // try runs the checks, cheapest first, and stops once no further one could matter.
-func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary) (*trial, error) {
+func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary, others []*program.Binary) (*trial, error) {
 	t := &trial{job: job, matcher: m, module: module, binary: binary}
 	t.binding = &calls.Binding{
 		Profile: m.Profile, Graph: m.Graph, Bias: map[table.MappingID]uint64{}, Locations: module.Locations, ReturnOffset: 1,
@@ -78,7 +78,7 @@ func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary)
 
 	t.unbounded = !module.Kernel() && module.lacksRange(m.Profile)
 	if module.Kernel() || t.unbounded { // these are placed by their symbols or their code
-		if err := t.loadProgram(); err != nil {
+		if err := t.loadProgram(others); err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +88,7 @@ func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary)
 		return t, job.Context.Err()
 	}
 
-	if err := t.loadProgram(); err != nil {
+	if err := t.loadProgram(others); err != nil {
 		return nil, err
 	}
 	// Call sites come before names, since they settle what the caller addresses mean.
@@ -102,12 +102,21 @@ func (m *Matcher) try(job *platform.Job, module *Module, binary *program.Binary)
 	return t, job.Context.Err()
 }
 
-// loadProgram reads the file's symbols, once.
-func (t *trial) loadProgram() error {
-	var err error
-	if t.binding.Program == nil {
-		t.binding.Program, err = program.New(t.job, t.binary)
+// loadProgram reads the symbols of the file, and of its debug file if that is among the others. It does so once.
+func (t *trial) loadProgram(others []*program.Binary) error {
+	if t.binding.Program != nil {
+		return nil
 	}
+	var err error
+	t.partner, err = t.findPartner(t.job, others)
+	if err != nil {
+		return err
+	}
+	parts := []*program.Binary{t.binary}
+	if t.partner != nil && t.partner.DebugOnly {
+		parts = append(parts, t.partner)
+	}
+	t.binding.Program, err = program.New(t.job, parts...)
 	return err
 }
 
@@ -115,7 +124,7 @@ func (t *trial) loadProgram() error {
 // which converters split, merge and stretch.
 func (t *trial) excuseLayout() {
 	failure := t.firstFailure()
-	codeAgrees := t.broken == 0 && t.fittingAddresses() >= minToCount
+	codeAgrees := t.tally.nearlyUnanimous() && t.fittingAddresses() >= minToCount
 	if failure != nil && failure.Check == checkLayout && codeAgrees {
 		failure.Outcome = report.Silent
 		failure.Detail += " The build ID and the code agree, so a tool has probably changed the mapping."
@@ -153,7 +162,12 @@ func (t *trial) meant() bool {
 func (t *trial) sameKind() bool { return t.binary.Library == t.module.isLibrary() }
 
 // fittingAddresses is how many of the module's addresses speak for the file.
-func (t *trial) fittingAddresses() int { return max(t.confirmed, t.namesAgreeing) }
+func (t *trial) fittingAddresses() int { return max(t.tally.confirmedCallers(), t.namesAgreeing) }
+
+// wellSupported tells whether many addresses speak for the file, and next to none against it.
+func (t *trial) wellSupported() bool {
+	return t.fittingAddresses() >= max(minToVerify, t.tally.unreliable) && t.tally.nearlyUnanimous()
+}
 
 // thin tells whether only the lack of contradiction speaks for the file.
 func (t *trial) thin() bool { return !t.sameID && t.fittingAddresses() < minToCount }
@@ -162,7 +176,10 @@ func (t *trial) verdict() report.Verdict {
 	switch {
 	case t.failed():
 		return report.Mismatch
-	case t.sameID, t.broken == 0 && t.fittingAddresses() >= minToVerify:
+	case t.sameID:
+		return report.Verified
+	// A list of call sites does not verify: it stays the same when two functions of one size change places.
+	case t.wellSupported() && (t.binary.HasCode() || t.namesAgreeing >= minToVerify):
 		return report.Verified
 	default:
 		return report.Consistent
@@ -181,10 +198,11 @@ func compare(a, b *trial) int {
 		trueFirst(a.binary.HasCode(), b.binary.HasCode()),
 		trueFirst(!a.thin(), !b.thin()),
 		trueFirst(!a.binary.Truncated, !b.binary.Truncated),
+		cmp.Compare(a.tally.contradictions(), b.tally.contradictions()),
 		largerFirst(a.namesAgreeing, b.namesAgreeing),
-		largerFirst(max(a.leading, 1), max(b.leading, 1)), // a single one may be chance
+		largerFirst(max(a.tally.fitting[callTarget], 1), max(b.tally.fitting[callTarget], 1)), // a single one may be chance
 		trueFirst(a.named(), b.named()),
-		largerFirst(a.confirmed, b.confirmed),
+		largerFirst(a.tally.confirmedCallers(), b.tally.confirmedCallers()),
 	)
 }
 

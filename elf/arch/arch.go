@@ -24,7 +24,7 @@ type Arch struct {
 	// of the address, but says that the code is in the second of Modes. It may be 0.
 	ModeBit uint64
 	// ReturnOffsets are what profilers are known to subtract from a return address
-	// in place of 1: nothing, or the size of a call instruction.
+	// in place of 1: nothing, the size of a call instruction, or simpleperf's 2.
 	ReturnOffsets []uint64
 
 	// PageSizes are those that its kernels are built with, smallest first.
@@ -105,7 +105,7 @@ var arm64 = &Arch{
 	Name: "arm64", Machine: elf.EM_AARCH64, WordSize: 8,
 	Unames:             []string{"aarch64", "arm64"},
 	Modes:              []code.Mode{code.ARM64},
-	ReturnOffsets:      []uint64{0, 4},
+	ReturnOffsets:      []uint64{0, 4, 2},
 	PageSizes:          []uint64{4 << 10, 16 << 10, 64 << 10},
 	AddressSizes:       []uint{48, 47, 42, 39, 36},
 	PathClues:          []string{"/ld-linux-aarch64.so", "/ld-musl-aarch64.so", "/lib/aarch64-linux-"},

@@ -16,7 +16,7 @@ func armDestination(w uint32) (register uint32, ok bool) {
 
 func decodeARM(addr uint64, code []byte) Instruction {
 	w := word(code)
-	i := Instruction{Addr: addr, Len: 4}
+	i := Instruction{Addr: addr, Len: 4, TargetMode: ARM}
 	condition, base := w>>28, w>>16&15
 	destination, writes := armDestination(w)
 	switch {
@@ -24,6 +24,7 @@ func decodeARM(addr uint64, code []byte) Instruction {
 		i.Flow, i.Target = Jump, uint64(uint32(int64(addr)+8+4*signed(w, 24)))
 		if condition == 15 {
 			i.Target += uint64(w >> 24 & 1 * 2)
+			i.TargetMode = Thumb
 		}
 		if condition == 15 || w>>24&1 == 1 {
 			i.Flow = Call

@@ -8,7 +8,7 @@ import (
 
 func decodeARM64(addr uint64, code []byte) Instruction {
 	w := word(code)
-	i := Instruction{Addr: addr, Len: 4}
+	i := Instruction{Addr: addr, Len: 4, TargetMode: ARM64}
 	branch := func(flow Flow, conditional bool, words int64) {
 		i.Flow, i.Conditional, i.Target = flow, conditional, addr+uint64(4*words)
 	}

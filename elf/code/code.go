@@ -33,6 +33,10 @@ type Instruction struct {
 	// Indirect is set for a call or jump whose Target is not in the instruction.
 	Indirect bool
 	Target   uint64
+	// TargetMode is the instruction set of the code at Target.
+	TargetMode Mode
+	// Guards is how many of the following instructions are made conditional by this one, Thumb's IT.
+	Guards int
 }
 
 // End returns the address of the following instruction.

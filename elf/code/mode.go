@@ -64,6 +64,9 @@ func (m Mode) String() string { return instructionSets[m].name }
 // Unit returns the size that all instructions are a multiple of.
 func (m Mode) Unit() int { return instructionSets[m].unit }
 
+// FixedWidth tells whether every instruction is one unit long.
+func (m Mode) FixedWidth() bool { return instructionSets[m].unit == 4 }
+
 // Decode reads the instruction at the start of code, which is not empty and lies at addr.
 func Decode(mode Mode, addr uint64, code []byte) Instruction {
 	set := &instructionSets[mode]

@@ -18,9 +18,12 @@ const (
 	slotCallFile
 	slotCallLine
 	slotCallColumn
+	slotReturnPC
+	slotAllCalls
 	// The rest occur only in a unit's own entry.
 	slotStmtList
 	slotCompDir
+	slotProducer
 	slotStrOffsetsBase
 	slotAddrBase
 	slotRnglistsBase
@@ -31,6 +34,7 @@ const (
 
 const (
 	attrMIPSLinkageName dwarf.Attr = 0x2007
+	attrGNUAllCallSites dwarf.Attr = 0x2117
 	attrGNUDWOID        dwarf.Attr = 0x2131
 	attrGNURangesBase   dwarf.Attr = 0x2132
 	attrGNUAddrBase     dwarf.Attr = 0x2133
@@ -60,6 +64,12 @@ func slotOf(attr dwarf.Attr) slot {
 		return slotCallLine
 	case dwarf.AttrCallColumn:
 		return slotCallColumn
+	case dwarf.AttrCallReturnPC:
+		return slotReturnPC
+	case dwarf.AttrCallAllCalls, attrGNUAllCallSites:
+		return slotAllCalls
+	case dwarf.AttrProducer:
+		return slotProducer
 	case dwarf.AttrStmtList:
 		return slotStmtList
 	case dwarf.AttrCompDir:

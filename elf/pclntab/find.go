@@ -19,7 +19,7 @@ var (
 // Find returns a file's table, or nil if it has none. What cannot be read of
 // a Go binary is recorded in the file. The error is only ever the job's.
 func Find(job *platform.Job, file *elf.File) (*Table, error) {
-	if !file.HasCode() || file.Order != binary.LittleEndian {
+	if !file.HasCode() && !file.CodeRemoved || file.Order != binary.LittleEndian {
 		return nil, nil
 	}
 	addr, size := file.SectionRange(".gopclntab")

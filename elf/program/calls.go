@@ -11,6 +11,8 @@ import (
 // maxFuncSize bounds what is decoded of one function. A larger one counts as unknown.
 const maxFuncSize = 4 << 20
 
+const longestInstruction = 15
+
 // CallBefore returns the call that a return address follows.
 func (p *Program) CallBefore(ret uint64) (code.Instruction, bool) {
 	if !p.Executable(ret - 1) {
@@ -41,13 +43,12 @@ func (p *Program) CallBefore(ret uint64) (code.Instruction, bool) {
 }
 
 func (p *Program) isEntry(addr uint64) bool {
-	f, ok := p.FuncAt(addr)
+	f, ok := p.BodyAt(addr)
 	return ok && f.Start == addr
 }
 
 // InstructionAt decodes the instruction at an address, and returns its bytes too.
 func (p *Program) InstructionAt(mode code.Mode, addr uint64) (code.Instruction, []byte) {
-	const longestInstruction = 15
 	data := p.Read(addr, longestInstruction)
 	if len(data) == 0 {
 		return code.Instruction{Addr: addr, Len: 1, Flow: code.Unknown}, nil
@@ -75,25 +76,26 @@ func (p *Program) Instructions(f Func) iter.Seq2[code.Instruction, []byte] {
 	}
 }
 
-// MayStartInstruction is false only if an address is known to lie inside an instruction or outside the code.
-func (p *Program) MayStartInstruction(addr uint64) bool {
-	f, ok := p.FuncAt(addr)
-	if !ok {
-		return p.Executable(addr)
-	}
-	for i := range p.Instructions(f) {
-		if i.Addr >= addr || i.Flow == code.Unknown {
-			return i.Addr <= addr
-		}
-	}
-	return false
-}
-
 // IsSigreturn tells whether an address starts the trampoline that signal handlers return to.
 func (p *Program) IsSigreturn(addr uint64) bool {
 	return slices.ContainsFunc(p.modesAt(addr), func(mode code.Mode) bool {
 		return code.StartsSigreturn(mode, p.Read(addr, code.SigreturnLen))
 	})
+}
+
+// InSigreturn tells whether an address lies in that trampoline, or just after its system call.
+// A file without code tells by the names that C libraries give it.
+func (p *Program) InSigreturn(addr uint64) bool {
+	if !p.Binary.HasCode() {
+		f, _ := p.FuncAt(addr)
+		return slices.Contains([]string{"__restore_rt", "__restore", "__default_rt_sa_restorer", "__default_sa_restorer"}, f.Name)
+	}
+	for back := range uint64(code.SigreturnLen + 1) {
+		if p.IsSigreturn(addr - back) {
+			return true
+		}
+	}
+	return false
 }
 
 // KeepsFramePointer tells whether a function sets up a frame record near its start.

@@ -22,11 +22,13 @@ type Program struct {
 	symbols []*elf.SymbolTable
 	exits   map[uint64]*Exits
 	audits  map[uint64]*Assembly
+	// starts has the result of markStarts for each function's entry.
+	starts map[uint64][]bool
 }
 
 // New joins files that belong to one build.
 func New(job *platform.Job, parts ...*Binary) (*Program, error) {
-	p := &Program{Binary: parts[0], Parts: parts, exits: map[uint64]*Exits{}, audits: map[uint64]*Assembly{}}
+	p := &Program{Binary: parts[0], Parts: parts, exits: map[uint64]*Exits{}, audits: map[uint64]*Assembly{}, starts: map[uint64][]bool{}}
 	var err error
 	p.Go, err = p.GoTable(job)
 	if err != nil {
@@ -115,10 +117,12 @@ func (p *Program) symbolAt(addr uint64) *elf.Symbol {
 
 // InPadding tells whether an address lies between two functions, where no code runs.
 func (p *Program) InPadding(addr uint64) bool {
-	if p.symbolAt(addr) != nil {
-		return false
+	if f, ok := p.BodyAt(addr); ok {
+		// Go's table gives each function the padding after it. One without lines is foreign code, of unknown size.
+		return f.Go != nil && f.Go.End() > f.Start && addr >= f.Go.End()
 	}
-	return slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
+	mayHideFunctions := p.Stripped()
+	return !mayHideFunctions && slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
 }
 
 // Aliases returns every symbol of the function at an address.

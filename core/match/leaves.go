@@ -1,0 +1,91 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"trueflame/core/table"
+	"trueflame/elf/program"
+)
+
+// maxDecoded is how many bytes of code one trial decodes for its leaves. The first graph waits for it.
+const maxDecoded = 256 << 10
+
+// sampledFunc is a function with the leaves that lie in it.
+type sampledFunc struct {
+	program.Func
+	leaves []table.LocationID
+}
+
+// askOfLeaves adds the module's leaves to the tally. No unwinder had a hand in them.
+func (t *trial) askOfLeaves() error {
+	functions := t.placeLeaves()
+	slices.SortStableFunc(functions, func(a, b *sampledFunc) int { return cmp.Compare(len(b.leaves), len(a.leaves)) })
+	var decoded uint64
+	for _, f := range functions {
+		size := f.End - f.Start
+		if size > maxDecoded-decoded {
+			continue
+		}
+		decoded += size
+		if err := t.job.Step("Checking "+t.binary.Name, int64(decoded), maxDecoded); err != nil {
+			return err
+		}
+		for _, id := range f.leaves {
+			addr := t.binding.Link(id)
+			starts, known := t.binding.Program.StartsInstruction(f.Func, addr)
+			// The unwind entry of a sigreturn trampoline starts a byte early, so it decodes out of step.
+			if known && (starts || !t.mayBeCaller(id) && !t.binding.Program.InSigreturn(addr)) {
+				t.tally.add(instructionStart, addr, starts)
+			}
+		}
+	}
+	return nil
+}
+
+// placeLeaves counts the leaves that lie in padding, and returns the functions in which decoding can show more.
+func (t *trial) placeLeaves() []*sampledFunc {
+	p := t.binding.Program
+	inPadding := inFunction
+	if p.HasCode() { // assembly may run through padding, so here it counts as one leaf among many
+		inPadding = instructionStart
+	}
+	var functions []*sampledFunc
+	byStart := map[uint64]*sampledFunc{}
+	for _, id := range t.module.Locations {
+		if !t.matcher.Graph.IsLeaf[id] {
+			continue
+		}
+		// A function's entry may be planted on the stack as a return address. It is then
+		// looked up one byte earlier, in padding, so the next byte must be padding too.
+		addr := t.binding.Lookup(id)
+		if p.InPadding(addr) && p.InPadding(addr+1) {
+			t.tally.add(inPadding, addr, false)
+			continue
+		}
+		f, ok := p.BodyAt(t.binding.Link(id))
+		if !ok || !p.HasCode() || f.Mode.FixedWidth() || !t.hasExactLeaves(f) {
+			continue
+		}
+		if byStart[f.Start] == nil {
+			byStart[f.Start] = &sampledFunc{Func: f}
+			functions = append(functions, byStart[f.Start])
+		}
+		byStart[f.Start].leaves = append(byStart[f.Start].leaves, id)
+	}
+	return functions
+}
+
+// hasExactLeaves tells whether a leaf in a function is the very address at which the program was interrupted.
+func (t *trial) hasExactLeaves(f program.Func) bool {
+	producer := t.matcher.Profile.Producer
+	adjustedByGo := f.Go != nil && producer.Unwinder == table.ProgramsOwnUnwinder
+	writerIsUnknown := producer.CallerOffset == table.UpToOneInstruction
+	return !producer.LeafIsCaller && !adjustedByGo && !writerIsUnknown
+}
+
+// mayBeCaller tells whether a leaf reads as a caller, as it does when the frames below it were dropped.
+func (t *trial) mayBeCaller(id table.LocationID) bool {
+	_, followsCall := t.binding.Program.CallBefore(t.binding.Return(id))
+	return followsCall
+}

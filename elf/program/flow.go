@@ -1,0 +1,63 @@
+package program
+
+import "trueflame/elf/code"
+
+// maxFlow bounds the instructions followed from one call.
+const maxFlow = 2000
+
+// Flow is the code that can be running just below a direct call in a stack: what the call's
+// target reaches by jumps and, since unwinders skip frames, by one further direct call.
+// It is found from the instructions alone, so it needs no symbols.
+type Flow struct {
+	// lengths has the length of the instruction at each address reached.
+	lengths map[uint64]uint8
+	// Partial is set if the target can go on to other code too, as by an indirect jump.
+	Partial bool
+}
+
+// Holds tells whether an address lies in one of the instructions reached.
+func (f *Flow) Holds(addr uint64) bool {
+	for back := range uint64(longestInstruction) {
+		if uint64(f.lengths[addr-back]) > back {
+			return true
+		}
+	}
+	return false
+}
+
+// FlowFrom follows the code from the target of a direct call.
+func (p *Program) FlowFrom(call code.Instruction) *Flow {
+	f := &Flow{lengths: map[uint64]uint8{}}
+	further, whole := p.follow(f, []code.Instruction{call})
+	if whole {
+		p.follow(f, further)
+	}
+	f.Partial = !whole || len(f.lengths) >= maxFlow
+	return f
+}
+
+// follow adds the code that some branches reach without a call, and returns the direct calls in it.
+func (p *Program) follow(f *Flow, branches []code.Instruction) (calls []code.Instruction, whole bool) {
+	whole = true
+	for next := 0; next < len(branches); next++ {
+		addr, mode := branches[next].Target, branches[next].TargetMode
+		guarded := 0 // how many instructions from here on are conditional, whatever their encoding
+		for f.lengths[addr] == 0 && len(f.lengths) < maxFlow {
+			i, _ := p.InstructionAt(mode, addr)
+			f.lengths[addr] = uint8(i.Len)
+			switch {
+			case i.Flow == code.Unknown, i.Flow == code.Jump && i.Indirect:
+				whole = false
+			case i.Flow == code.Jump:
+				branches = append(branches, i)
+			case i.Flow == code.Call && !i.Indirect:
+				calls = append(calls, i)
+			}
+			if !i.GoesOn() && guarded == 0 {
+				break
+			}
+			addr, guarded = i.End(), max(guarded-1, i.Guards)
+		}
+	}
+	return calls, whole
+}
