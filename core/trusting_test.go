@@ -2,6 +2,8 @@ package core_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"trueflame/core"
 	"trueflame/core/link"
+	"trueflame/core/query"
 	"trueflame/core/query/views"
 	"trueflame/core/report"
 	"trueflame/core/share"
@@ -73,7 +76,7 @@ func TestAnotherProfilesBinaryIsNeitherAlarmNorEvidence(t *testing.T) {
 	s.drop(nil, theirs, theirBinary)
 	s.drop([]core.ProfileID{0}, mine)
 	s.wantTrust(0, report.Good, "chain verified")
-	s.wantTrust(1, report.Warn, "Add chain", "Stacks unchecked: no binary was accepted", "Set aside: chain")
+	s.wantTrust(1, report.Warn, "Add chain", "No call was checked: no binary was accepted", "Set aside: chain")
 	s.Remove([]core.ProfileID{0}, nil) // as Replace does
 	if checks := s.checks(1); checks.Alarms != 0 || strings.Contains(s.line(1), "verified") {
 		t.Errorf("after Replace: %s", s.line(1))
@@ -95,7 +98,7 @@ func TestOnlyCheckedCodeIsGood(t *testing.T) {
 	library := open(t, fixtures(t, "amd64", "cpu.prof", "libapply.so")...)
 	library.wantTrust(0, report.Plain, "No broken call in libapply.so", "94.7% of calls unchecked, in chain")
 	debugFile := open(t, fixtures(t, "amd64", "cpu.prof", "chain.debug")...)
-	debugFile.wantTrust(0, report.Plain, "Stacks unchecked: chain.debug gives names, but no code")
+	debugFile.wantTrust(0, report.Plain, "No call was checked: chain.debug gives names, but no code")
 	for _, s := range []*session{library, debugFile} {
 		if slices.ContainsFunc(s.checks(0).Trust.Statements, func(st report.Statement) bool { return st.Tone == report.Good }) {
 			t.Errorf("part of this looks good: %s", s.line(0))
@@ -103,7 +106,7 @@ func TestOnlyCheckedCodeIsGood(t *testing.T) {
 	}
 	// Of the 19 calls in the stacks of chain.c, the library makes one.
 	open(t, fixtures(t, "amd64", "cpu.prof", "chain")...).wantTrust(0, report.Good, "No broken call in chain", "5.3% of calls unchecked, in libapply.so")
-	open(t, platform.Bytes("stacks", []byte("main;work 3\n"))).wantTrust(0, report.Plain, "no addresses")
+	open(t, platform.Bytes("stacks", []byte("main;work 3\n"))).wantTrust(0, report.Plain, "no callers with addresses")
 
 	unaudited := open(t, fixtures(t, "amd64", "cpu.prof", "chain")...)
 	if got := must(unaudited.Assess(platform.Background())).Checks(unaudited.Profiles()).Trust; got.Tone != report.Plain {
@@ -178,6 +181,29 @@ func TestATruncatedBinaryIsNotCalledAWrongBuild(t *testing.T) {
 		s := open(t, fixture.File(t, "amd64/cpu.prof"), platform.Bytes("chain", whole[:length]))
 		if line := s.line(0); !strings.Contains(line, "chain is truncated") || strings.Contains(line, "is not the binary") || s.checks(0).Alarms != 1 {
 			t.Errorf("%d bytes: %s", length, line)
+		}
+	}
+}
+
+func TestEachShareOfStacksCanBeShownAlsoInALink(t *testing.T) {
+	example := func(name string) platform.File { return fixture.Read(t, "../static/examples/neon/"+name) }
+	sender := open(t, example("cpu.pprof"), example("neon.gz"))
+	stacks := sender.report().Profiles[0].Stacks
+	if stacks == nil || stacks.Whole == 0 || stacks.Broken == 0 {
+		t.Fatalf("the example should have whole stacks and broken ones: %+v", stacks)
+	}
+	wantText(t, sender.line(0), fmt.Sprintf("%.1f%% of stacks whole, %.1f%% broken", 100*stacks.Whole, 100*stacks.Broken))
+	for _, s := range []*session{sender, sender.link(views.View{}, 0), sender.link(views.View{}, 2000)} {
+		for health, want := range map[string]float64{"whole": stacks.Whole, "broken": stacks.Broken, "unchecked": stacks.Unchecked} {
+			view := views.View{Filters: []views.Filter{{Kind: views.WithHealth, Pattern: health}}}
+			scene, _, err := share.Capture(platform.Background(), &s.Workspace, view)
+			q := must(query.New(platform.Background(), must(scene, err).Sources, view))
+			if got := float64(q.Total.Value) / float64(q.Whole.Value); math.Abs(got-want) > 1e-9 {
+				t.Errorf("%v of the weight is %s, want %v", got, health, want)
+			}
+		}
+		if told := s.report().Profiles[0].Stacks; math.Abs(told.Whole+told.Broken+told.Unchecked-1) > 1e-9 || math.Abs(told.Broken-stacks.Broken) > 1e-3 {
+			t.Errorf("the shares are %+v, want %+v", told, stacks)
 		}
 	}
 }

@@ -27,7 +27,7 @@ test("a profile lists the files it wants, and is named once they come", async ({
   const [profile, binary] = example("cpp");
   await app.open(profile);
   expect(await hottest(app)).toMatch(unnamed);
-  await app.trust.click();
+  await app.trust.getByRole("button", { name: "Checks" }).click();
   const wanted = page.getByRole("table", { name: "Files still wanted" }).getByRole("row");
   await expect(wanted.filter({ hasText: "/render" })).toContainText("100%");
   const { total } = await app.top();
@@ -111,4 +111,17 @@ test("without an accepted binary there is no assembly", async ({ app, page }) =>
   await expect(page.getByRole("tabpanel", { name: "Assembly" })).toContainText("No machine code to show");
   await app.open(example("go")[1]);
   await expect(app.rows("Assembly").first()).toBeVisible();
+});
+
+test("a click on a share of the stacks shows them, and another click all", async ({ app }) => {
+  await app.open(...example("broken-assembly"));
+  const { stacks } = (await app.report()).profiles[0];
+  const { total } = await app.top();
+  for (const health of ["broken", "whole"]) {
+    await app.trust.getByRole("button", { name: health }).click();
+    await expect(app.chips).toContainText([`Only ${health} stacks`]);
+    expect((await app.top()).total / total).toBeCloseTo(stacks[health], 6);
+  }
+  await app.trust.getByRole("button", { name: "whole" }).click();
+  expect((await app.top()).total).toBe(total);
 });

@@ -30,7 +30,7 @@ test("an example's binary is no alarm and no evidence under the user's own profi
   await app.until("flame", () => app.button(/^A Go program/).dblclick());
   expect(await names(app)).toEqual(["before.pprof", "logs.gz"]);
   await app.open(profile);
-  await expect(app.trust).toContainText("Stacks unchecked: no binary was accepted");
+  await expect(app.trust).toContainText("No call was checked: no binary was accepted");
   await expect(app.trust).not.toHaveClass(/bad|good/);
   await app.until("flame", () => app.button("Replace").click());
   await app.open(rightBuild);

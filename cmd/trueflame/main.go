@@ -40,7 +40,7 @@ type command struct {
 }
 
 var commands = []command{
-	{"check", "[--json] PROFILE [FILE...] | BINARY...", "Check that the files belong together and that the stacks can be true", checkCommand},
+	{"check", "[--json] [--evidence] PROFILE [FILE...] | BINARY...", "Check that the files belong together and that the stacks can be true", checkCommand},
 	{"export", "--format FORMAT [-o OUT] PROFILE [FILE...]", "Write the symbolized profile as pprof, folded, speedscope, svg or html", exportCommand},
 	{"top", "PROFILE [FILE...]", "List the heaviest functions", topCommand},
 	{"link", "[--site URL] [--max-length N] PROFILE [FILE...]", "Print a permalink that holds the profile, the verdicts and the view", linkCommand},

@@ -11,6 +11,7 @@ import (
 
 	"trueflame/core"
 	"trueflame/core/query/views"
+	"trueflame/core/report"
 )
 
 // viewOptions are the flags that choose what is shown.
@@ -40,6 +41,11 @@ func viewFlags(flags *pflag.FlagSet) *viewOptions {
 	o.patternFlag(flags, views.ShowFrom, "start stacks at the outermost frame matching `REGEXP`")
 	o.labelFlag(flags, views.WithLabel, "keep the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX for a number")
 	o.labelFlag(flags, views.WithoutLabel, "drop the samples that have this label: `KEY=VALUE`, or KEY=MIN..MAX")
+	flags.Func("stacks", "keep the stacks of this `HEALTH`: whole, broken or unchecked", func(name string) error {
+		o.add(views.Filter{Kind: views.WithHealth, Pattern: name})
+		_, err := report.HealthNamed(name)
+		return err
+	})
 	o.switchFlag(flags, views.CollapseRecursion, "cut the cycles out of stacks")
 	o.switchFlag(flags, views.OnlyMyCode, "hide runtimes, system libraries and dependencies")
 	flags.StringVar(&v.GroupBy, "group-by", "", "make root frames of the values of this label `KEY`")

@@ -49,6 +49,9 @@ func decodeBody(job *platform.Job, body []byte) (*report.Report, []*table.Profil
 			finding := &r.header.Report.Findings[f]
 			finding.Samples = append(finding.Samples, table.SampleID(p.Samples.Len()))
 		}
+		if stacks := r.header.Report.Profiles[c.profile].Stacks; stacks != nil {
+			stacks.Of = append(stacks.Of, c.health)
+		}
 		if len(p.LabelSets.End) > 0 {
 			p.Samples.Labels = append(p.Samples.Labels, labelSets[s.class])
 		}
@@ -56,7 +59,8 @@ func decodeBody(job *platform.Job, body []byte) (*report.Report, []*table.Profil
 			p.Samples.Stacks = append(p.Samples.Stacks, places.location[n])
 		}
 		p.Samples.StackEnd = append(p.Samples.StackEnd, uint32(len(p.Samples.Stacks)))
-		if r.readValues(p, r.header.Profiles[c.profile].Columns); r.err != nil {
+		r.readValues(p, r.header.Profiles[c.profile].Columns)
+		if r.err != nil {
 			return nil, nil, r.err
 		}
 	}

@@ -116,7 +116,7 @@ func (l *Link) describe(r *report.Report, profiles []*table.Profile, sampleType 
 func numbered(profiles []*table.Profile, r *report.Report) []query.Source {
 	var sources []query.Source
 	for i, p := range profiles {
-		sources = append(sources, query.Source{ID: i, Name: r.Profiles[i].Name, Profile: p, Findings: r.Findings})
+		sources = append(sources, query.SourceOf(p, &r.Profiles[i], r))
 	}
 	return sources
 }

@@ -14,7 +14,7 @@ func (e *encoder) fit(q *query.Query) (string, error) {
 	whole := e.header.Report
 	shorter := []func(report.Report, views.View) report.Report{withoutEvidence, verdictsOnly}
 	for step := 0; ; step++ {
-		e.tree.classify(e.header.Report.Findings, e.contents.Labels)
+		e.tree.classify(&e.header.Report, e.contents.Labels)
 		// A node takes well over a bit in real profiles, so a larger tree is not worth trying whole.
 		tried := len(e.tree.nodes) + 1
 		if len(e.tree.nodes)/8 <= e.room {

@@ -53,6 +53,8 @@ const (
 type header struct {
 	Report   report.Report   `json:"report"`
 	Profiles []profileHeader `json:"profiles"`
+	// Health has a digit for each class: its report.Health. Those that it does not reach are unchecked.
+	Health string `json:"health,omitempty"`
 }
 
 type profileHeader struct {
@@ -120,6 +122,7 @@ type class struct {
 	profile  int
 	labels   []table.Label
 	findings []int
+	health   report.Health
 }
 
 // recentCalls lists what one frame called most recently, latest first. Code

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 
+	"trueflame/core/report"
 	"trueflame/core/table"
 )
 
@@ -169,6 +170,10 @@ func (r *reader) readClasses() {
 		profile := r.number(classSection)
 		r.within(profile, len(r.header.Profiles))
 		c := class{profile: int(profile)}
+		if len(r.classes) < len(r.header.Health) {
+			c.health = report.Health(r.header.Health[len(r.classes)] - '0')
+			r.require(c.health <= report.Broken, "a stack is neither whole, broken nor unchecked")
+		}
 		for range r.classCount() {
 			finding := r.number(classSection)
 			findings := r.header.Report.Findings

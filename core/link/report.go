@@ -23,6 +23,9 @@ func reportFor(whole *report.Report, sources []query.Source, withPaths bool) rep
 		p := whole.Profiles[slices.IndexFunc(whole.Profiles, func(p report.Profile) bool { return p.ID == source.ID })]
 		profileAt[p.ID] = i
 		p.ID = i
+		if s := p.Stacks; s != nil {
+			p.Stacks = roundedStacks(s)
+		}
 		if p.Coverage != nil {
 			p.Coverage = new(*p.Coverage)
 			p.Coverage.Calls = rounded(p.Coverage.Calls)
@@ -55,6 +58,19 @@ func rounded(share float64) float64 {
 	}
 	scale := math.Pow10(3 - int(math.Floor(math.Log10(share))))
 	return math.Round(share*scale) / scale
+}
+
+// roundedStacks rounds the shares so that they still sum to 1: the largest takes up the difference.
+func roundedStacks(exact *report.Stacks) *report.Stacks {
+	s := &report.Stacks{Whole: rounded(exact.Whole), Broken: rounded(exact.Broken), Unchecked: rounded(exact.Unchecked), Of: exact.Of}
+	largest := &s.Whole
+	for _, share := range []*float64{&s.Broken, &s.Unchecked} {
+		if *share > *largest {
+			largest = share
+		}
+	}
+	*largest = math.Round((*largest+1-s.Whole-s.Broken-s.Unchecked)*1e12) / 1e12
+	return s
 }
 
 // dropUnrelated leaves out the files that fit nothing. Each profile's Trust still mentions them.

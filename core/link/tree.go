@@ -169,34 +169,49 @@ func (b *treeBuilder) callOf(f frame, inlined bool) call {
 	return newCall(id, inlined)
 }
 
-// classify gives every sample its class. The findings refer to the tree's profiles by index.
-func (t *tree) classify(findings []report.Finding, withLabels bool) {
+// classify gives every sample its class. The report refers to the tree's profiles by index.
+func (t *tree) classify(r *report.Report, withLabels bool) {
 	t.classes, t.classOf = nil, nil
 	for i := range t.profiles {
 		classOf := t.classesByLabel(i, withLabels)
-		for f := range findings {
-			if findings[f].Profile == i {
-				t.splitClasses(classOf, f, findings[f].Samples)
+		for f := range r.Findings {
+			if r.Findings[f].Profile == i {
+				t.splitClasses(classOf, r.Findings[f].Samples, func(c *class) { c.findings = append(slices.Clone(c.findings), f) })
+			}
+		}
+		if stacks := r.Profiles[i].Stacks; stacks != nil {
+			for _, health := range []report.Health{report.Whole, report.Broken} {
+				t.splitClasses(classOf, samplesWith(health, stacks.Of), func(c *class) { c.health = health })
 			}
 		}
 		t.classOf = append(t.classOf, classOf)
 	}
 }
 
-// splitClasses moves each sample of a finding to a class like its present one, but with that finding too.
-func (t *tree) splitClasses(classOf []uint32, finding int, samples []table.SampleID) {
-	withFinding := map[uint32]uint32{}
+func samplesWith(wanted report.Health, healthOf []report.Health) []table.SampleID {
+	var samples []table.SampleID
+	for s, health := range healthOf {
+		if health == wanted {
+			samples = append(samples, table.SampleID(s))
+		}
+	}
+	return samples
+}
+
+// splitClasses moves each of some samples to a class like its present one, but for a change.
+func (t *tree) splitClasses(classOf []uint32, samples []table.SampleID, change func(*class)) {
+	changed := map[uint32]uint32{}
 	for _, s := range samples {
 		if int(s) >= len(classOf) {
 			continue
 		}
 		old := classOf[s]
-		id, known := withFinding[old]
+		id, known := changed[old]
 		if !known {
 			c := t.classes[old]
-			c.findings = append(slices.Clone(c.findings), finding)
+			change(&c)
 			id = t.addClass(c)
-			withFinding[old] = id
+			changed[old] = id
 		}
 		classOf[s] = id
 	}

@@ -38,6 +38,7 @@ func (t *tree) write(h header, keep int) (string, error) {
 	w.writeStrings(frames, classes)
 	w.writeFrames(frames)
 	w.writeClasses(classes)
+	h.Health = w.healthOf(classes)
 	h.Profiles = slices.Clone(h.Profiles)
 	for i := range h.Profiles {
 		h.Profiles[i].Columns = w.columnsOf(i)
@@ -166,6 +167,15 @@ func (w *writer) writeClasses(classes []uint32) {
 			}
 		}
 	}
+}
+
+// healthOf returns the header's Health.
+func (w *writer) healthOf(classes []uint32) string {
+	digits := make([]byte, len(classes))
+	for i, id := range classes {
+		digits[i] = '0' + byte(w.classes[id].health)
+	}
+	return strings.TrimRight(string(digits), "0")
 }
 
 // columnsOf describes a profile's columns. CPU time is a count times the period,

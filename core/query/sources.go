@@ -20,6 +20,13 @@ type Source struct {
 	// Findings may be those of a whole report: only the ones whose Profile is ID count.
 	// Without them no frame is suspect and there is no [truncated] root.
 	Findings []report.Finding
+	// Stacks is nil until the audit has run, and for a profile that it cannot judge.
+	Stacks *report.Stacks
+}
+
+// SourceOf returns a profile with what a report says of it.
+func SourceOf(named *table.Profile, p *report.Profile, r *report.Report) Source {
+	return Source{ID: p.ID, Name: p.Name, Profile: named, Findings: r.Findings, Stacks: p.Stacks}
 }
 
 // stackFindings returns the findings that concern the source's stacks.
@@ -31,7 +38,7 @@ func (s *Source) stackFindings() []report.Finding {
 func SameSources(a, b []Source) bool { return slices.EqualFunc(a, b, sameSource) }
 
 func sameSource(a, b Source) bool {
-	return a.ID == b.ID && a.Profile == b.Profile && slices.EqualFunc(a.stackFindings(), b.stackFindings(), sameFinding)
+	return a.ID == b.ID && a.Profile == b.Profile && a.Stacks == b.Stacks && slices.EqualFunc(a.stackFindings(), b.stackFindings(), sameFinding)
 }
 
 // sameFinding compares two findings that have samples.
@@ -57,6 +64,9 @@ func (q *Query) chooseSources(open []Source) error {
 	for _, id := range slices.Concat(shown, base) {
 		source := open[slices.Index(ids, id)]
 		source.Findings = source.stackFindings()
+		if !q.view.UsesHealth() {
+			source.Stacks = nil // so that the audit of a healthy profile does not cost its tree
+		}
 		q.sources = append(q.sources, source)
 	}
 	return nil
@@ -105,6 +115,9 @@ func (q *Query) inputs() []samples.Input {
 		inputs[i] = samples.Input{
 			Profile: source.Profile, Column: slices.Index(source.Profile.SampleTypes, q.Type),
 			Base: i >= q.shown, Findings: source.Findings,
+		}
+		if source.Stacks != nil {
+			inputs[i].Health = source.Stacks.Of
 		}
 	}
 	return inputs

@@ -1,6 +1,10 @@
 package report
 
-import "trueflame/core/table"
+import (
+	"fmt"
+
+	"trueflame/core/table"
+)
 
 // Health is what the audit concluded about one stack.
 type Health uint8
@@ -15,6 +19,16 @@ const (
 
 // String gives the name that a filter and the JSON of Stacks use.
 func (h Health) String() string { return [...]string{"unchecked", "whole", "broken"}[h] }
+
+// HealthNamed is the reverse of String.
+func HealthNamed(name string) (Health, error) {
+	for _, h := range []Health{Whole, Broken, Unchecked} {
+		if h.String() == name {
+			return h, nil
+		}
+	}
+	return Unchecked, fmt.Errorf("stacks are whole, broken or unchecked, not %q", name)
+}
 
 // Stacks divides a profile's weight by the health of its stacks. The shares sum to 1.
 type Stacks struct {

@@ -37,6 +37,17 @@ type Statement struct {
 	Kind StatementKind `json:"kind"`
 	Tone Tone          `json:"tone"`
 	Text string        `json:"text"`
+	// Subject names the profiles of which it is made, unless that is all those in view.
+	Subject string `json:"subject,omitempty"`
+	// Shares are the parts of Text, in a statement about whole, broken and unchecked stacks.
+	Shares []Share `json:"shares,omitempty"`
+}
+
+// Share is a part of a Statement that stands for some stacks.
+type Share struct {
+	// Health is the pattern of a filter for those stacks.
+	Health string `json:"health"`
+	Text   string `json:"text"`
 }
 
 // Tone says how something should look.
@@ -65,6 +76,7 @@ const (
 	AboutLeftOut    StatementKind = "left-out"
 	AboutPending    StatementKind = "pending"
 	AboutFindings   StatementKind = "findings"
+	AboutStacks     StatementKind = "stacks"
 	AboutChecked    StatementKind = "checked"
 	AboutUnchecked  StatementKind = "unchecked"
 	AboutWanted     StatementKind = "wanted"

@@ -26,6 +26,11 @@ func Capture(job *platform.Job, ws *core.Workspace, view views.View) (export.Sce
 	if err != nil {
 		return export.Scene{}, nil, err
 	}
+	if view.UsesHealth() {
+		if err := ws.Audit(job); err != nil {
+			return export.Scene{}, nil, err
+		}
+	}
 	assessment, err := ws.Assess(job)
 	if err != nil {
 		return export.Scene{}, nil, err
@@ -37,7 +42,9 @@ func Capture(job *platform.Job, ws *core.Workspace, view views.View) (export.Sce
 		if err != nil {
 			return export.Scene{}, nil, err
 		}
-		scene.Sources = append(scene.Sources, query.Source{ID: p.ID, Name: path.Base(p.Name), Profile: named, Findings: r.Findings})
+		source := query.SourceOf(named, &p, r)
+		source.Name = path.Base(source.Name)
+		scene.Sources = append(scene.Sources, source)
 		_, folded := link.FoldedShare("", named)
 		if folded && !slices.Contains(scene.Caveats, foldedCaveat) {
 			scene.Caveats = append(scene.Caveats, foldedCaveat)

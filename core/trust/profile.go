@@ -22,7 +22,9 @@ func OfProfile(r *report.Report, p *report.Profile, audited bool) report.Trust {
 		statements = append(statements, plain(report.AboutPending, "Checking stacks"))
 	}
 	isThin := slices.ContainsFunc(p.Standings, func(s report.Standing) bool { return s.Verdict == report.Consistent })
-	return sumUp(statements, audited && p.Coverage != nil && p.Coverage.Ample && !isThin)
+	// A depth limit is no warning, but the stacks that it cut are not good either.
+	manyBroken := p.Stacks != nil && p.Stacks.Broken >= 0.01
+	return sumUp(statements, audited && p.Coverage != nil && p.Coverage.Ample && !isThin && !manyBroken)
 }
 
 // ToneOf says how a verdict should look.

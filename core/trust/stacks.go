@@ -3,6 +3,7 @@ package trust
 import (
 	"fmt"
 	"path"
+	"strings"
 
 	"trueflame/core/report"
 )
@@ -21,13 +22,16 @@ func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
 	case len(remarks) > 0:
 		statements = append(statements, plain(report.AboutFindings, headline(remarks[0])))
 	}
+	if p.Stacks != nil {
+		statements = append(statements, aboutHealth(p.Stacks, len(faults) > 0))
+	}
 	coverage := p.Coverage
 	switch {
 	case coverage == nil:
 		return append(statements, plain(report.AboutUnchecked, "This link does not say how much of the stacks was checked"))
 	case len(coverage.Checked) == 0:
-		return append(statements, plain(report.AboutUnchecked, "Stacks unchecked: "+whyUnchecked(r, p)))
-	case len(faults) == 0:
+		return append(statements, plain(report.AboutUnchecked, "No call was checked: "+whyUnchecked(r, p)))
+	case len(faults) == 0 && !mostlyWhole(p.Stacks): // or else the shares say it
 		text := "No broken call in " + list(coverage.Checked)
 		statements = append(statements, report.Statement{Kind: report.AboutChecked, Tone: report.Good, Text: text})
 	}
@@ -41,6 +45,35 @@ func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
 	}
 	return statements
 }
+
+// aboutHealth gives a statement such as "93.0% of stacks whole, 5.0% broken, 2.0% unchecked".
+func aboutHealth(stacks *report.Stacks, hasFaults bool) report.Statement {
+	s := plain(report.AboutStacks, "")
+	switch {
+	case hasFaults && stacks.Broken > 0:
+		s.Tone = report.Warn
+	case mostlyWhole(stacks):
+		s.Tone = report.Good
+	}
+	shareOf := map[report.Health]float64{report.Whole: stacks.Whole, report.Broken: stacks.Broken, report.Unchecked: stacks.Unchecked}
+	var texts []string
+	for _, health := range []report.Health{report.Whole, report.Broken, report.Unchecked} {
+		if shareOf[health] == 0 {
+			continue
+		}
+		text := percent(shareOf[health])
+		if len(texts) == 0 {
+			text += " of stacks"
+		}
+		text += " " + health.String()
+		texts = append(texts, text)
+		s.Shares = append(s.Shares, report.Share{Health: health.String(), Text: text})
+	}
+	s.Text = strings.Join(texts, ", ")
+	return s
+}
+
+func mostlyWhole(stacks *report.Stacks) bool { return stacks != nil && stacks.Whole > 0.5 }
 
 // findingsOf returns a profile's findings above info, and those at info that concern stacks. Both are heaviest first.
 func findingsOf(r *report.Report, profile int) (faults, remarks []report.Finding) {
@@ -63,7 +96,7 @@ func headline(f report.Finding) string {
 // whyUnchecked explains a coverage of nothing.
 func whyUnchecked(r *report.Report, p *report.Profile) string {
 	if len(p.Coverage.Unchecked) == 0 {
-		return "the profile has no addresses of callers"
+		return "the profile has no callers with addresses"
 	}
 	for _, m := range r.Mappings {
 		if m.Profile == p.ID && m.File != nil && m.Verdict.Accepted() {

@@ -33,16 +33,18 @@ type attributed struct {
 // joined makes each statement once. One that does not hold for every profile says for which it does.
 func joined(profiles []report.Profile) []report.Statement {
 	var all []*attributed
-	known := map[report.Statement]*attributed{}
+	byText := map[string]*attributed{}
 	for _, p := range profiles {
-		for i, s := range p.Trust.Statements {
-			if known[s] == nil {
-				known[s] = &attributed{Statement: s}
-				all = append(all, known[s])
+		madeHere := map[string]bool{}
+		for _, s := range p.Trust.Statements {
+			if byText[s.Text] == nil {
+				byText[s.Text] = &attributed{Statement: s}
+				all = append(all, byText[s.Text])
 			}
-			if !slices.Contains(p.Trust.Statements[:i], s) {
-				known[s].profiles = append(known[s].profiles, path.Base(p.Name))
+			if !madeHere[s.Text] {
+				byText[s.Text].profiles = append(byText[s.Text].profiles, path.Base(p.Name))
 			}
+			madeHere[s.Text] = true
 		}
 	}
 	// A merge of a hundred profiles has a hundred shares. The Checks panel lists them all.
@@ -55,7 +57,7 @@ func joined(profiles []report.Profile) []report.Statement {
 	made := map[class]int{}
 	for _, s := range all {
 		if len(s.profiles) < len(profiles) {
-			s.Text = list(s.profiles) + ": " + s.Text
+			s.Subject = list(s.profiles)
 			made[class{s.Kind, s.Tone}]++
 			if made[class{s.Kind, s.Tone}] > maxOfOneKind {
 				continue

@@ -44,9 +44,17 @@ func sumUp(statements []report.Statement, enoughEvidence bool) report.Trust {
 func Line(t report.Trust) string {
 	texts := make([]string, len(t.Statements))
 	for i, s := range t.Statements {
-		texts[i] = s.Text
+		texts[i] = Sentence(s)
 	}
 	return strings.Join(texts, " · ")
+}
+
+// Sentence writes a statement with its subject.
+func Sentence(s report.Statement) string {
+	if s.Subject == "" {
+		return s.Text
+	}
+	return s.Subject + ": " + s.Text
 }
 
 func plain(kind report.StatementKind, text string) report.Statement {

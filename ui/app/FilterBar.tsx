@@ -26,6 +26,8 @@ function wording({ kind, pattern = "", match, key }: Filter): [string, string] {
       return [`${key} =`, subject];
     case "ignore-label":
       return [`${key} ≠`, subject];
+    case "stacks":
+      return ["", `Only ${pattern} stacks`];
     case "finding": {
       const [finding] = pattern.split(":");
       return [

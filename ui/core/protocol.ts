@@ -165,7 +165,7 @@ export interface Filter {
 }
 
 // views.FilterKind
-export type FilterKind = "collapse-recursion" | "finding" | "focus" | "hide" | "ignore" | "ignore-label" | "label" | "only-my-code" | "show-from";
+export type FilterKind = "collapse-recursion" | "finding" | "focus" | "hide" | "ignore" | "ignore-label" | "label" | "only-my-code" | "show-from" | "stacks";
 
 // report.Finding
 export interface Finding {
@@ -581,6 +581,12 @@ export interface SearchResult {
 // report.Severity
 export type Severity = "error" | "info" | "warning";
 
+// report.Share
+export interface Share {
+  health: string;
+  text: string;
+}
+
 // views.Column
 export type SortColumn = "" | "after" | "before" | "name" | "total";
 
@@ -631,10 +637,12 @@ export interface Statement {
   kind: StatementKind;
   tone: Tone;
   text: string;
+  subject?: string;
+  shares?: Share[];
 }
 
 // report.StatementKind
-export type StatementKind = "checked" | "consistent" | "damaged" | "findings" | "left-out" | "mismatch" | "notes" | "overridden" | "pending" | "set-aside" | "unchecked" | "unrelated" | "verified" | "wanted";
+export type StatementKind = "checked" | "consistent" | "damaged" | "findings" | "left-out" | "mismatch" | "notes" | "overridden" | "pending" | "set-aside" | "stacks" | "unchecked" | "unrelated" | "verified" | "wanted";
 
 // units.Step
 export interface Step {

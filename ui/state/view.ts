@@ -94,3 +94,9 @@ export function removeFilter(filter: Filter): void {
 export function toggleFilter(filter: Filter): void {
   (hasFilter(filter) ? removeFilter : addFilter)(filter);
 }
+
+/** Shows the stacks of one finding or of one health at a time, since two seldom share any. */
+export function toggleStacks(filter: Filter): void {
+  const others = view.value.filters?.filter(({ kind }) => kind !== "finding" && kind !== "stacks") ?? [];
+  updateView({ filters: hasFilter(filter) ? others : [...others, filter], tab: "" });
+}

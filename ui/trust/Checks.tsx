@@ -37,8 +37,8 @@ export function Checks(): JSX.Element {
       <Findings findings={findings.filter((f) => f.severity !== "info")} />
       {/* The trust bar clips these in a narrow window. */}
       <div class="statements">
-        {trust.statements.map((statement) => (
-          <StatementItem key={statement.text} statement={statement} />
+        {trust.statements.map((statement, i) => (
+          <StatementItem key={i} statement={statement} />
         ))}
       </div>
       {notes.map(({ profile, text }, i) => (

@@ -1,18 +1,11 @@
 import type { JSX } from "preact";
 import { type FindingCheck, findingTitles } from "../core/protocol";
 import { profileName, profilesInView } from "../state/profiles";
-import { hasFilter, updateView, view } from "../state/view";
+import { hasFilter, toggleStacks } from "../state/view";
 import { percent } from "../state/words";
 import { Icon } from "../widgets/Icon";
 
 const tones = { info: "plain", warning: "warn", error: "bad" };
-
-/** One finding's stacks at a time, since two seldom share any. */
-function toggleStacks(pattern: string): void {
-  const others = view.value.filters?.filter((f) => f.kind !== "finding") ?? [];
-  const filter = { kind: "finding", pattern } as const;
-  updateView({ filters: hasFilter(filter) ? others : [...others, filter], tab: "" });
-}
 
 const selectsText = (event: MouseEvent): boolean =>
   !(event.target instanceof HTMLButtonElement) && getSelection()?.type === "Range";
@@ -28,7 +21,7 @@ export function Findings({ findings }: { findings: FindingCheck[] }): JSX.Elemen
           <li
             key={i}
             class={`card ${tones[f.severity]} ${f.key ? "clickable" : ""}`}
-            onClick={(event) => f.key && !selectsText(event) && toggleStacks(f.key)}
+            onClick={(event) => f.key && !selectsText(event) && toggleStacks({ kind: "finding", pattern: f.key })}
           >
             <div class="row">
               <Icon name={f.severity === "info" ? "info" : "warning"} />

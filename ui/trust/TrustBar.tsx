@@ -1,22 +1,42 @@
 // The core's one line on how far the profiles in view can be trusted. It is quiet when all is well.
 import type { JSX } from "preact";
-import type { Statement } from "../core/protocol";
+import type { Filter, Share, Statement } from "../core/protocol";
 import { checks } from "../state/trust";
-import { updateView } from "../state/view";
+import { hasFilter, toggleStacks, updateView } from "../state/view";
 import { auditFailed } from "../state/workspace";
 import { Icon } from "../widgets/Icon";
-import { statementIcons } from "./looks";
+import { statementIcons, toneIcons } from "./looks";
 
 /** Only the page can know that the audit which the core still expects has failed. */
 const failedAudit: Statement = { kind: "findings", tone: "warn", text: "The stacks could not be checked" };
 
-export function StatementItem({ statement }: { statement: Statement }): JSX.Element {
-  const { kind, tone, text } = statement.kind === "pending" && auditFailed.value ? failedAudit : statement;
-  const isRemark = kind === "findings" && tone === "plain";
+/** A share of the stacks, which a click shows alone. */
+function ShareButton({ share }: { share: Share }): JSX.Element {
+  const filter: Filter = { kind: "stacks", pattern: share.health };
   return (
-    <span class={`trust-item ${tone}`} title={text}>
-      <Icon name={isRemark ? "info" : (statementIcons[kind] ?? "info")} />
-      <span class="clip">{text}</span>{" "}
+    <button
+      type="button"
+      class="trust-share"
+      title={`Show only the ${share.health} stacks`}
+      aria-pressed={hasFilter(filter)}
+      onClick={() => toggleStacks(filter)}
+    >
+      {share.text}
+    </button>
+  );
+}
+
+export function StatementItem({ statement }: { statement: Statement }): JSX.Element {
+  const { kind, tone, text, subject, shares } =
+    statement.kind === "pending" && auditFailed.value ? failedAudit : statement;
+  const prefix = subject ? `${subject}: ` : "";
+  return (
+    <span class={`trust-item ${tone}`} title={prefix + text}>
+      <Icon name={statementIcons[kind] ?? toneIcons[tone] ?? "info"} />
+      <span class="clip">
+        {prefix}
+        {shares?.map((share, i) => [i > 0 && ", ", <ShareButton key={share.health} share={share} />]) ?? text}
+      </span>{" "}
     </span>
   );
 }
@@ -25,13 +45,11 @@ export function TrustBar(): JSX.Element {
   const trust = checks.value?.trust;
   return (
     <section class={`trust ${trust?.tone ?? "plain"}`} aria-label="Trust" aria-live="polite">
-      <button type="button" onClick={() => updateView({ panel: "checks" })}>
-        {trust?.statements.map((statement) => (
-          <StatementItem key={statement.text} statement={statement} />
-        ))}
-        <span class="trust-more">
-          Checks <Icon name="right" />
-        </span>
+      {trust?.statements.map((statement, i) => (
+        <StatementItem key={i} statement={statement} />
+      ))}
+      <button type="button" class="trust-more" onClick={() => updateView({ panel: "checks" })}>
+        Checks <Icon name="right" />
       </button>
     </section>
   );

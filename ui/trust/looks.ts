@@ -1,4 +1,4 @@
-import type { StatementKind, Verdict } from "../core/protocol";
+import type { StatementKind, Tone, Verdict } from "../core/protocol";
 import type { IconName } from "../widgets/Icon";
 
 export const verdictIcons: Record<Verdict, IconName> = {
@@ -8,16 +8,12 @@ export const verdictIcons: Record<Verdict, IconName> = {
   unrelated: "dash",
 };
 
-export const statementIcons: Record<StatementKind, IconName> = {
+export const toneIcons: Record<Tone, IconName> = { bad: "warning", warn: "warning", plain: "info", good: "check" };
+
+/** The other kinds have the icon of their tone. */
+export const statementIcons: Partial<Record<StatementKind, IconName>> = {
   ...verdictIcons,
-  overridden: "warning",
-  damaged: "warning",
   "set-aside": "dash",
-  "left-out": "warning",
   pending: "more",
-  findings: "warning",
-  checked: "check",
-  unchecked: "info",
   wanted: "plus",
-  notes: "info",
 };

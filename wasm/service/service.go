@@ -62,6 +62,8 @@ type Service struct {
 	assessment    *core.Assessment
 	sources       []query.Source
 	engine        query.Engine
+	// askedForHealth is set once a view has filtered by it. Until then, the audit of a healthy profile changes no answer.
+	askedForHealth bool
 }
 
 // lane holds the running request, then the waiting ones.
@@ -98,6 +100,7 @@ func (c *Call) withQuery(view views.View, use func(*query.Query) error) error {
 	s := c.service
 	s.publishedLock.Lock()
 	defer s.publishedLock.Unlock()
+	s.askedForHealth = s.askedForHealth || view.UsesHealth()
 	q, err := s.engine.Query(c.Job, s.sources, view)
 	if err != nil {
 		return err

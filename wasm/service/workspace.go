@@ -14,7 +14,7 @@ import (
 type State struct {
 	Saved     core.Saved     `json:"saved"`
 	Inventory core.Inventory `json:"inventory"`
-	// Changed tells whether any query can now give another answer.
+	// Changed tells whether a query that has been asked can now give another answer.
 	Changed bool `json:"changed"`
 	// Problems are for the user to read. The request took effect in spite of them.
 	Problems []string `json:"problems"`
@@ -36,10 +36,10 @@ func (c *Call) publish(w *core.Workspace, problems ...error) (State, error) {
 		return State{}, err
 	}
 	state := State{Saved: saved, Inventory: assessment.Inventory(), Problems: messagesOf(problems)}
-	findings := assessment.Report().Findings
+	r := assessment.Report()
 	var sources []query.Source
-	for _, p := range state.Inventory.Profiles {
-		sources = append(sources, query.Source{ID: int(p.ID), Name: p.Name, Profile: drafts[p.ID], Findings: findings})
+	for i, p := range r.Profiles {
+		sources = append(sources, query.SourceOf(drafts[core.ProfileID(p.ID)], &r.Profiles[i], r))
 	}
 
 	s := c.service
@@ -48,12 +48,24 @@ func (c *Call) publish(w *core.Workspace, problems ...error) (State, error) {
 	if err := c.Context.Err(); err != nil {
 		return State{}, err
 	}
-	state.Changed = !query.SameSources(s.sources, sources)
+	if s.askedForHealth {
+		state.Changed = !query.SameSources(s.sources, sources)
+	} else {
+		state.Changed = !query.SameSources(withoutHealth(s.sources), withoutHealth(sources))
+	}
 	s.workspace, s.assessment, s.sources = w, assessment, sources
 	if len(sources) == 0 {
 		s.engine = query.Engine{} // or its last query would keep a closed profile in memory
 	}
 	return state, nil
+}
+
+func withoutHealth(sources []query.Source) []query.Source {
+	sources = slices.Clone(sources)
+	for i := range sources {
+		sources[i].Stacks = nil
+	}
+	return sources
 }
 
 func messagesOf(problems []error) []string {

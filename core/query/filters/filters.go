@@ -11,6 +11,7 @@ import (
 	"trueflame/core/query/frames"
 	"trueflame/core/query/samples"
 	"trueflame/core/query/views"
+	"trueflame/core/report"
 	"trueflame/internal/platform"
 )
 
@@ -82,6 +83,8 @@ type plan struct {
 	labels   []labelFilter
 	// findings are the keys of the findings that a sample must have.
 	findings []string
+	// health lists what a stack must be. Nothing passes two different entries.
+	health []report.Health
 }
 
 // mark gives bits to the stacks that have one of some sites.
@@ -121,6 +124,12 @@ func (p *plan) addFilter(job *platform.Job, filter views.Filter, bit uint64) err
 		p.labels = append(p.labels, labelFilter{Filter: filter, value: value})
 	case views.WithFinding:
 		p.findings = append(p.findings, filter.Pattern)
+	case views.WithHealth:
+		health, err := report.HealthNamed(filter.Pattern)
+		if err != nil {
+			return err
+		}
+		p.health = append(p.health, health)
 	default:
 		return fmt.Errorf("unknown kind of filter: %q", filter.Kind)
 	}

@@ -6,6 +6,7 @@ import (
 	"trueflame/core/query/frames"
 	"trueflame/core/query/pace"
 	"trueflame/core/query/samples"
+	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
 )
@@ -31,6 +32,7 @@ type inputPass struct {
 	labelsPass []bool
 	groups     []frames.Site
 	doubts     *doubts
+	healthOf   []report.Health
 }
 
 // addInput narrows the nth input. Unless groups is nil, it holds the root frame for each label set.
@@ -39,6 +41,7 @@ func (p *plan) addInput(job *platform.Job, result *Result, n int, groups []frame
 	pass := inputPass{
 		plan: p, Result: result, recorded: &input.Profile.Samples, values: input.Values(), firstSite: p.index.FirstSite(n),
 		template: samples.Row{Input: uint16(n), Base: input.Base}, mustCopy: n > 0 || groups != nil, groups: groups,
+		healthOf: input.Health,
 	}
 	var err error
 	pass.labelsPass, err = labelSetsPassing(job, input, p.labels)
@@ -91,6 +94,9 @@ func (p *inputPass) addSample(id table.SampleID) {
 	if p.doubts != nil && p.doubts.excludes(id) {
 		return
 	}
+	if p.health != nil && !p.hasWantedHealth(id) {
+		return
+	}
 	stack := p.recorded.Stacks[row.From:row.To]
 	var mask uint64
 	if p.masks != nil {
@@ -112,6 +118,19 @@ func (p *inputPass) addSample(id table.SampleID) {
 		return
 	}
 	p.addRewritten(row, stack, labels, doubted)
+}
+
+func (p *inputPass) hasWantedHealth(id table.SampleID) bool {
+	health := report.Unchecked
+	if int(id) < len(p.healthOf) {
+		health = p.healthOf[id]
+	}
+	for _, wanted := range p.health {
+		if health != wanted {
+			return false
+		}
+	}
+	return true
 }
 
 // shorten applies a show-from filter without a copy, by moving the row's root end.

@@ -17,6 +17,8 @@ type Input struct {
 	Base bool
 	// Findings are those that concern this profile's stacks.
 	Findings []report.Finding
+	// Health is by sample. If it is nil, every stack is unchecked.
+	Health []report.Health
 }
 
 // Values returns each sample's value in the sample type in use.

@@ -21,6 +21,8 @@ const (
 	WithoutLabel FilterKind = "ignore-label"
 	// WithFinding keeps the samples of the findings whose filters.FindingKey is Pattern.
 	WithFinding FilterKind = "finding"
+	// WithHealth keeps the stacks that are what Pattern says: "whole", "broken" or "unchecked".
+	WithHealth FilterKind = "stacks"
 )
 
 // Match says how a pattern is compared.
@@ -56,3 +58,13 @@ type Range struct {
 
 // MaxFilters is the most filters that a view may have.
 const MaxFilters = 60
+
+// UsesHealth tells whether the view's figures depend on the health of stacks.
+func (v *View) UsesHealth() bool {
+	for _, f := range v.Filters {
+		if f.Kind == WithHealth {
+			return true
+		}
+	}
+	return false
+}
