@@ -67,8 +67,12 @@ func unnamedProfile(t *testing.T, app string) string {
 func TestVerdictsSetTheExitStatus(t *testing.T) {
 	right, wrong := compile(t, buildID), compile(t, strings.Repeat("ab", 20))
 	cpu := unnamedProfile(t, right)
-	trueflame(t, "check", cpu, right).expect(t, 0, "app: verified", "")
-	trueflame(t, "check", filepath.Dir(right), cpu).expect(t, 0, "app: verified", "")
+	trueflame(t, "check", cpu, right).expect(t, 0, "app verified", "")
+	trueflame(t, "check", filepath.Dir(right), cpu, "--evidence").expect(t, 0, "holds   build-id: Both have", "")
+	if brief := trueflame(t, "check", cpu, wrong, wrong, wrong, wrong, wrong); strings.Count(brief.stdout, "\n") > 12 {
+		t.Errorf("that is more than a few lines:\n%s", brief.stdout)
+	}
+	trueflame(t, "check", cpu, wrong, right).expect(t, 1, "Set aside: app", "")
 	trueflame(t, "check", right).expect(t, 0, "OK", "")
 	trueflame(t, "check", cpu, wrong).expect(t, 1, "app: mismatch", "")
 	trueflame(t, "export", "--format", "folded", cpu, right).expect(t, 0, "hot 7\n", "")
@@ -81,7 +85,7 @@ func TestEveryOutputTellsOfAnOverride(t *testing.T) {
 	overridden := func(line string) result {
 		return trueflame(t, append(strings.Fields(line), cpu, wrong, "--override", "app")...)
 	}
-	overridden("check").expect(t, 1, "overridden", "")
+	overridden("check").expect(t, 1, "app is used despite a mismatch", "")
 	for _, line := range []string{"top", "top --json", "export --format folded", "export --format speedscope", "export --format svg"} {
 		got := overridden(line)
 		got.expect(t, 0, "mismatch overridden: names from app may be wrong", "--override")

@@ -28,7 +28,7 @@ func writeReport(w io.Writer, assessment *core.Assessment, withEvidence bool) er
 	}
 	for _, p := range r.Profiles {
 		t := assessment.Checks([]core.ProfileID{core.ProfileID(p.ID)}).Trust
-		out.line("%s: %s", p.Name, toneWords[t.Tone])
+		out.line("%s: %s profile, %d samples: %s", p.Name, p.Format, p.Samples, toneWords[t.Tone])
 		for _, statement := range t.Statements {
 			out.details(trust.Sentence(statement))
 		}

@@ -12,7 +12,7 @@ import (
 // first; the report is shortened only while it would take over a third of the room.
 func (e *encoder) fit(q *query.Query) (string, error) {
 	whole := e.header.Report
-	shorter := []func(report.Report, views.View) report.Report{withoutEvidence, verdictsOnly}
+	shorter := []func(report.Report, views.View) report.Report{withoutEvidence, verdictsOnly, withoutTrust}
 	for step := 0; ; step++ {
 		e.tree.classify(&e.header.Report, e.contents.Labels)
 		// A node takes well over a bit in real profiles, so a larger tree is not worth trying whole.
@@ -25,10 +25,11 @@ func (e *encoder) fit(q *query.Query) (string, error) {
 			tried--
 		}
 		payload, err := e.write(1)
+		isLastResort := step == len(shorter)-1
 		switch {
 		case err != nil && !overflows(err):
 			return "", err
-		case step < len(shorter) && (err != nil || len(payload) > e.room/3):
+		case step < len(shorter) && (err != nil || len(payload) > e.room/3 && !isLastResort):
 			e.header.Report = shorter[step](whole, e.view)
 		case err != nil:
 			return "", err

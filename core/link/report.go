@@ -214,3 +214,16 @@ func verdictsOnly(r report.Report, view views.View) report.Report {
 	r.Findings = append(kept, merged...)
 	return r
 }
+
+// withoutTrust is for a link that could not be made otherwise. Its recipient is told the files' verdicts, and that the rest is unknown.
+func withoutTrust(r report.Report, view views.View) report.Report {
+	r = verdictsOnly(r, view)
+	for i := range r.Profiles {
+		p := &r.Profiles[i]
+		p.Trust, p.Standings = nil, nil
+		if !view.UsesHealth() {
+			p.Stacks = nil
+		}
+	}
+	return r
+}
