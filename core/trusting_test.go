@@ -104,8 +104,8 @@ func TestOnlyCheckedCodeIsGood(t *testing.T) {
 			t.Errorf("part of this looks good: %s", s.line(0))
 		}
 	}
-	// Of the 19 calls in the stacks of chain.c, the library makes one.
-	open(t, fixtures(t, "amd64", "cpu.prof", "chain")...).wantTrust(0, report.Good, "No broken call in chain", "5.3% of calls unchecked, in libapply.so")
+	// The library makes one of the 19 calls in the 9 stacks of chain.c.
+	open(t, fixtures(t, "amd64", "cpu.prof", "chain")...).wantTrust(0, report.Good, "88.9% of stacks whole, 11.1% unchecked", "5.3% of calls unchecked, in libapply.so")
 	open(t, platform.Bytes("stacks", []byte("main;work 3\n"))).wantTrust(0, report.Plain, "no callers with addresses")
 
 	unaudited := open(t, fixtures(t, "amd64", "cpu.prof", "chain")...)
