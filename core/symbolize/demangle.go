@@ -2,9 +2,6 @@ package symbolize
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"trueflame/core/calls"
 	"trueflame/core/table"
@@ -12,31 +9,11 @@ import (
 )
 
 const (
-	// A short symbol can demangle to gigabytes, so names are cut at 2 to the power of maxNameBits.
-	maxNameBits = 12
 	// fewNames is how many names are quick to demangle. Up to that, a draft has them all.
 	fewNames = 1000
 	// draftShare is the share below which a box is about a pixel wide, and shows no name.
 	draftShare = 0.001
 )
-
-func isMangled(name string) bool {
-	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") || strings.Contains(name, "@@")
-}
-
-// Demangle returns the readable form of a symbol. Parameters are kept, since
-// without them overloads would merge.
-func Demangle(symbol string) string {
-	if !isMangled(symbol) {
-		return symbol
-	}
-	name, suffix, _ := strings.Cut(symbol, "@") // a version, or "plt"
-	name = demangle.Filter(name, demangle.MaxLength(maxNameBits))
-	if suffix == "plt" {
-		return name + "@plt"
-	}
-	return name
-}
 
 // Demangler makes the names of profiles readable. The zero value is ready; it remembers what it has done.
 type Demangler struct{ readable map[string]string }
