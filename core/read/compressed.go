@@ -9,10 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
-
-	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/read/pprof"
 	"trueflame/internal/platform"
@@ -85,24 +81,6 @@ func (o *opener) decompress(c content, with *compression, head []byte) ([]Item, 
 		return nil, err
 	}
 	return o.withTrailing(c, items, platform.Trailing(unpacked.stream))
-}
-
-func unzstd(_ *opener, c content, head []byte) (unpacking, error) {
-	var header zstd.Header
-	var size int64
-	if header.Decode(head) == nil {
-		size = int64(min(header.FrameContentSize, build.MaxBytes))
-	}
-	decoder, err := zstd.NewReader(c.stream, build.ZstdOptions()...)
-	if err != nil {
-		return unpacking{}, err
-	}
-	return unpacking{stream: decoder.IOReadCloser(), size: size}, nil
-}
-
-func unxz(_ *opener, c content, _ []byte) (unpacking, error) {
-	decoder, err := xz.ReaderConfig{DictCap: build.MaxWindow}.NewReader(c.stream)
-	return unpacking{stream: io.NopCloser(decoder)}, err
 }
 
 func unbzip2(_ *opener, c content, _ []byte) (unpacking, error) {

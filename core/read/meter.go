@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/klauspost/compress/zstd"
+
 	"trueflame/core/read/build"
 	"trueflame/internal/platform"
 )
@@ -71,6 +73,10 @@ func broken(what string, err error) error {
 		return unreadable(err)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return build.Truncated("its %s ends too early", what)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return errZstdWindowOrDamage
+	case isLargeDictionary(err):
+		return errXzWindow
 	}
 	return build.Damaged("its %s cannot be unpacked (%v)", what, err)
 }
