@@ -86,6 +86,9 @@ func (q *Query) narrow(job *platform.Job, index *frames.Index) error {
 	}
 	q.set = &result.Set
 	q.comparison = compare.New(inputs[:q.shown], inputs[q.shown:], result.Whole, q.view.Normalize)
+	if err := q.checkSums(inputs, q.comparison.Scale); err != nil {
+		return err
+	}
 	q.Total = q.comparison.Scaled(result.Total)
 	q.Whole = q.comparison.Scaled(result.Whole)
 	q.Tables = tables.New(q.set, q.comparison)

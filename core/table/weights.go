@@ -1,5 +1,7 @@
 package table
 
+import "math"
+
 // Weights says how much each sample counts when a part of the profile is given as a share.
 type Weights struct {
 	// values is nil where all are zero; then each sample counts the same.
@@ -26,4 +28,17 @@ func (w Weights) Share(id SampleID) float64 {
 		return 1 / w.total
 	}
 	return float64(max(w.values[id], -w.values[id])) / w.total
+}
+
+// AddSizes adds values, without their signs, to a sum of such sizes. If
+// the result fits an int64, then so does any sum or difference of the values.
+func AddSizes(sum int64, values []int64) (total int64, fits bool) {
+	size := uint64(sum)
+	for _, v := range values {
+		size += uint64(max(v, -v))
+		if size > math.MaxInt64 {
+			return 0, false
+		}
+	}
+	return int64(size), true
 }
