@@ -107,7 +107,7 @@ func FuzzPerfData(f *testing.F) {
 }
 
 func FuzzV8(f *testing.F) {
-	fuzz(f, func(data []byte) (*table.Profile, error) { return v8.Decode(bytes.NewReader(data)) }, v8Text)
+	fuzz(f, func(data []byte) (*table.Profile, error) { return v8.Decode(bytes.NewReader(data)) }, v8Text, v8NestedText)
 }
 
 // FuzzOpen covers recognition and the containers.

@@ -135,6 +135,15 @@ func wantNote(t *testing.T, p *table.Profile, words string) {
 	}
 }
 
+// wantOnlyNote wants one note with the words, or none if there are no words.
+func wantOnlyNote(t *testing.T, p *table.Profile, words string) {
+	t.Helper()
+	wantNote(t, p, words)
+	if len(p.Notes) != min(len(words), 1) {
+		t.Errorf("got notes %q, want only %q", p.Notes, words)
+	}
+}
+
 // totalUnder sums the default values of the samples whose drawn line holds text.
 func totalUnder(p *table.Profile, text string) (total int64) {
 	for s, line := range draw(p) {

@@ -85,7 +85,7 @@ var legacySamples = map[string]string{
 	"heap in use only": "heap profile: 1: 2048 [0: 0] @ heap/1048576" + heapRecords,
 	"growth":           "heap profile: 1: 2048 [6: 10304] @ growthz" + heapRecords,
 	"count":            "goroutine profile: total 3\n2 @ 0x11 0x21\n#\t0x10\tmain.wait+0x1\t/src/a b.go:7\n\n1 @ 0x0\n#\t0x0\n",
-	"mutex":            "--- mutex:\ncycles/second=2500000000\nsampling period=5\n1000 3 @ 0x11 0x21\n",
+	"mutex":            "--- mutex:\ncycles/second=2500000000\nsampling period=5\n1000 3 @ 0x11 0x21\n#\t0x10\tmain.f+0x1\tk.go:2\n",
 	"contentionz": "--- contentionz 1 ---\ncycles/second = 3000000000\nsampling period = 100\nms since reset = 5\n  900  2 @ 0x401011\n" +
 		"--- Memory map: ---\n  build=/srv\n  00401000-00403000: $build/app (@1000) abc123\n",
 	"threadz": "--- threadz 1 ---\n\n--- Thread 7f01 (name: main/1) stack: ---\n  PC: 0x401010: leaf\n  0x401101: main\n" +
@@ -229,6 +229,9 @@ func TestTruncatedText(t *testing.T) {
 		"goroutine profile: total 3\n2 @ 0x11\n",
 		"goroutine profile: total 2\n2 @ 0x11\n#\t0x10\tmain.wa",
 		"--- mutex:\ncycles/second=1\n1000 3",
+		"heap profile: 1: 1 [9: 9] @ heapprofile\n1: 1 [1: 1] @ 0x11 0x21",
+		"goroutine profile: total 2\n2 @ 0x11 0x21\n#\t0x10\tmain.f+0x1\tk.go:2\n#",
+		"heap profile: 0: 0 [0: 0] @ heapprofile\nMAPPED_LIBRARIES:\n" + mapsText[:strings.LastIndex(mapsText, " app")],
 		"heap_v2/1\n",
 		jemallocText[:strings.Index(jemallocText, "0x403001\n")+9],
 		"--- symbol\n0x10 main\n",

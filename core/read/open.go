@@ -140,7 +140,7 @@ func (o *opener) decodeBinary(c content, r reader.Binary) ([]Item, error) {
 	return []Item{{Name: c.name, Kind: report.KindProfile, Profiles: profiles}}, nil
 }
 
-// admit takes what a decoder returned, and counts it against the limit for the whole input.
+// admit takes what a decoder returned, checks its sums, and counts it against the limit for the whole input.
 func (o *opener) admit(profiles []*table.Profile, err error) ([]*table.Profile, error) {
 	const maxProfiles = 1000
 	switch {
@@ -150,6 +150,11 @@ func (o *opener) admit(profiles []*table.Profile, err error) ([]*table.Profile, 
 		return nil, err
 	case len(profiles) == 0:
 		return nil, errors.New("it holds no profile. Record again, and let the profiler finish writing")
+	}
+	for _, p := range profiles {
+		if err := build.CheckSums(p); err != nil {
+			return nil, err
+		}
 	}
 	o.profiles += len(profiles)
 	if o.profiles > maxProfiles {

@@ -159,7 +159,7 @@ func drawProfile(t *rapid.T) *profile.Profile {
 			s.Location = append(s.Location, p.Location[count(0, len(p.Location)-1)])
 		}
 		for range p.SampleType {
-			s.Value = append(s.Value, number())
+			s.Value = append(s.Value, number()/64) // so that their sum fits
 		}
 		for range count(0, 3) {
 			if key := text(); count(0, 1) == 0 {

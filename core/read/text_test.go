@@ -95,7 +95,7 @@ func TestV8(t *testing.T) {
 
 func textSamples() map[string]string {
 	samples := map[string]string{
-		"folded": foldedText, "dump": dumpText, "V8": v8Text, "perf script": perfScriptText, "jemalloc": jemallocText,
+		"folded": foldedText, "dump": dumpText, "V8": v8Text, "older V8": v8NestedText, "perf script": perfScriptText, "jemalloc": jemallocText,
 	}
 	for name, text := range legacySamples {
 		if name != "Java CPU" {
@@ -177,4 +177,17 @@ func TestProfilesAfterAGzippedOne(t *testing.T) {
 		wantLines(t, []string{strings.Join(got, ", ")}, want)
 	}
 	wantRefusal(t, slices.Concat(proto, proto[:40]), "truncated")
+}
+
+func TestGoroutineLabels(t *testing.T) {
+	for header, want := range map[string]string{
+		`[select, 3 minutes] {route: /a.b, n: 1}:`:   "state=select wait=3minutes route=/a.b n=1",
+		`[select] {"a b": "x]: {y, \"z\"}", c: d}:`:  `state=select a b=x]: {y, "z"} c=d`,
+		`[select] {empty: , last: }:`:                "state=select empty= last=",
+		`[select] {a: " labels:{"}:`:                 "state=select a= labels:{",
+		`[select labels:{"a": "[x] {y}", "b": ""}]:`: "state=select a=[x] {y} b=",
+	} {
+		p := openProfile(t, "goroutine 1 "+header+"\nmain.main()\n\ta.go:1 +0x1\n")
+		wantLines(t, draw(p), "main.main 1 "+want)
+	}
 }

@@ -146,6 +146,9 @@ func (b *Builder) Intern(f table.Function) table.FunctionID {
 	return b.symbols.Intern(f)
 }
 
+// Functions returns the functions so far.
+func (b *Builder) Functions() []table.Function { return b.symbols.Functions }
+
 // Name gives a location its frames, leaf first.
 func (b *Builder) Name(id table.LocationID, frames ...table.Frame) {
 	start := len(b.symbols.Frames)

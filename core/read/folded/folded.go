@@ -222,7 +222,7 @@ func (d *decoder) sample(stack []byte, counts [][]byte) error {
 	}
 	for t := range counts {
 		if d.scaled && !scaled[t] {
-			values[t] *= fractionScale
+			values[t] = build.Times(values[t], fractionScale)
 		}
 	}
 	return d.EndSample(values[:]...)
@@ -234,7 +234,7 @@ func (d *decoder) scale() {
 	for t, column := range d.Samples.Values {
 		d.SampleTypes[t].Unit = "thousandths"
 		for s := range column {
-			column[s] *= fractionScale
+			column[s] = build.Times(column[s], fractionScale)
 		}
 	}
 	d.Notef("Some counts have decimals, so all are shown in thousandths: 1.5 is 1500.")

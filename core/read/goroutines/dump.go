@@ -3,69 +3,11 @@ package goroutines
 
 import (
 	"bytes"
-	"regexp"
 
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/table"
 )
-
-// header is a line such as "goroutine 7 [chan receive, 5 minutes]:".
-type header struct {
-	// prefix is what a log put before the line.
-	prefix []byte
-	id     int64
-	status []byte
-}
-
-func readHeader(line []byte) (h header, ok bool) {
-	if !lines.HasSuffix(line, "]:") {
-		return h, false
-	}
-	before, rest, _ := bytes.Cut(line, []byte("goroutine "))
-	s := lines.Scan(rest)
-	const longestPrefix = 512
-	if len(before) > longestPrefix || !s.Int(&h.id) || !s.AtSpace() {
-		return h, false
-	}
-	details, status, ok := bytes.Cut(s.Rest(), []byte("["))
-	h.prefix = before
-	h.status = bytes.TrimSuffix(status, []byte("]:"))
-	return h, ok && (len(details) == 0 || lines.HasPrefix(details, "gp="))
-}
-
-// IsHeader tells whether a line starts the stack of a goroutine.
-func IsHeader(line []byte) bool {
-	_, ok := readHeader(tidy(line))
-	return ok
-}
-
-var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
-
-// tidy undoes what a terminal or a web page adds to a dump that is copied from it.
-func tidy(line []byte) []byte {
-	const escape, noBreakSpace = 0x1b, "\u00a0"
-	if bytes.IndexByte(line, escape) < 0 && bytes.IndexByte(line, noBreakSpace[0]) < 0 {
-		return line
-	}
-	line = colourCode.ReplaceAll(line, nil)
-	line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
-	return bytes.TrimRight(line, " ")
-}
-
-func (h header) appendLabels(labels []table.Label) []table.Label {
-	status, own, _ := bytes.Cut(h.status, []byte(" labels:"))
-	state, details, _ := bytes.Cut(status, []byte(", "))
-	labels = append(labels, build.Text("state", string(state)))
-	var minutes int64
-	if s := lines.Scan(details); s.Int(&minutes) && s.Skip("minute") {
-		labels = append(labels, build.Number("wait", minutes, "minutes"))
-	}
-	if bytes.Contains(details, []byte("locked to thread")) {
-		labels = append(labels, build.Text("locked to thread", "yes"))
-	}
-	return lines.AppendGoLabels(labels, own)
-}
 
 type decoder struct {
 	*build.Builder
@@ -80,7 +22,19 @@ type decoder struct {
 	pastFrames bool
 	// function is a name whose position is due on the next line.
 	function []byte
+	// last is the kind of the last line that was not blank.
+	last lineKind
+	// root is the name in the last frame so far.
+	root []byte
 }
+
+type lineKind int
+
+const (
+	otherLine   lineKind = iota
+	frameLine            // a frame's position, after which the stack may go on
+	creatorLine          // "created by", whose position is due on the next line
+)
 
 // Decode reads the dump whose first header is the current line. It stops
 // where a goroutine recurs, since that is the start of another dump.
@@ -89,6 +43,7 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 	d := &decoder{Builder: build.New(format, counted), seen: map[int64]bool{}}
 	d.PeriodType = counted
 	d.Period = 1
+	cut := false
 	in.Again()
 	for in.Next() {
 		line := tidy(in.Line())
@@ -101,6 +56,8 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 				break
 			}
 			d.startGoroutine(h)
+		} else if in.Unterminated() && d.isCut(line) {
+			cut = true
 		} else if !d.stackLine(d.withoutPrefix(line)) && in.AtNextProfile() {
 			break
 		}
@@ -111,9 +68,7 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 	if err := in.Err(); err != nil {
 		return nil, err
 	}
-	if d.endsMidStack(in) {
-		d.Notef("The dump is truncated: it ends in the middle of goroutine %d, and any later goroutines are missing.", d.id)
-	}
+	d.noteCut(cut)
 	if err := d.endGoroutine(); err != nil {
 		return nil, err
 	}
@@ -123,18 +78,10 @@ func Decode(in *lines.Reader) (*table.Profile, error) {
 func (d *decoder) startGoroutine(h header) {
 	d.open = true
 	d.pastFrames = false
+	d.last = otherLine
 	d.id = h.id
 	d.prefix = append(d.prefix[:0], h.prefix...)
 	d.labels = h.appendLabels(d.labels[:0])
-}
-
-// endsMidStack tells whether the text stopped before the current goroutine's frames did.
-func (d *decoder) endsMidStack(in *lines.Reader) bool {
-	if !d.open || d.pastFrames {
-		return false
-	}
-	awaitsPosition := len(d.function) > 0
-	return awaitsPosition || len(d.Stack()) == 0 || in.Unterminated() && d.isCut(in.Line())
 }
 
 // withoutPrefix drops the start of a line if it is the header's prefix, numbers aside.
@@ -152,12 +99,6 @@ func (d *decoder) withoutPrefix(line []byte) []byte {
 		}
 	}
 	return rest
-}
-
-// isCut tells whether a last line is the beginning of a function's, rather than a position or a remark of the shell.
-func (d *decoder) isCut(line []byte) bool {
-	name, _, _ := bytes.Cut(d.withoutPrefix(line), []byte("("))
-	return len(name) > 0 && !bytes.ContainsAny(name, " \t")
 }
 
 func (d *decoder) endGoroutine() error {
@@ -182,14 +123,19 @@ func (d *decoder) endGoroutine() error {
 func (d *decoder) stackLine(line []byte) bool {
 	s := lines.Scan(line)
 	text := s.Rest()
+	if len(text) == 0 {
+		return false
+	}
+	d.last = otherLine
 	switch {
 	case d.pastFrames:
 		return false
 	case len(d.function) > 0 && d.position(text):
-		// position has pushed the frame.
+		d.last = frameLine
 	case s.Skip("created by "):
 		creator, _, _ := bytes.Cut(s.Rest(), []byte(" in goroutine "))
 		d.labels = append(d.labels, build.Text("created by", string(creator)))
+		d.last = creatorLine
 		d.pastFrames = true
 		d.function = d.function[:0]
 	case s.Skip("[originating from goroutine"), s.Skip("runtime stack:"), s.Skip("goroutine running on other thread"):
@@ -197,11 +143,12 @@ func (d *decoder) stackLine(line []byte) bool {
 		d.function = d.function[:0]
 	case lines.HasPrefix(text, "...") && lines.HasSuffix(text, " frames elided..."):
 		// A frame of its own keeps the two ends from looking like caller and callee.
-		d.function = append(d.function[:0], "(frames elided)"...)
-		d.pushFrame(nil, 0)
+		d.pushMark("(frames elided)")
+		if !lines.HasPrefix(text, "...additional") { // before Go 1.21, all outer frames were left out
+			d.last = frameLine
+		}
 	case s.Skip("non-Go function"):
-		d.function = append(d.function[:0], "(non-Go function)"...)
-		d.pushFrame(nil, 0)
+		d.pushMark("(non-Go function)")
 	case lines.HasSuffix(text, ")") && bytes.LastIndexByte(text, '(') > 0:
 		name := text[:bytes.LastIndexByte(text, '(')]
 		if bytes.IndexByte(name, ' ') >= 0 && !lines.HasSuffix(name, "]") {
@@ -224,9 +171,16 @@ func (d *decoder) position(text []byte) bool {
 	return ok
 }
 
+// pushMark adds a frame that stands for what the dump does not show.
+func (d *decoder) pushMark(name string) {
+	d.function = append(d.function[:0], name...)
+	d.pushFrame(nil, 0)
+}
+
 func (d *decoder) pushFrame(file []byte, line int32) {
 	// The key is the name, the line and the file. It is built in the name's buffer, to allocate nothing.
 	nameLength := len(d.function)
+	d.root = append(d.root[:0], d.function...)
 	key := append(d.function, '\n', byte(line), byte(line>>8), byte(line>>16), byte(line>>24))
 	key = append(key, file...)
 	id, isNew := d.Keyed(key)

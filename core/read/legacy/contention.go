@@ -9,8 +9,10 @@ import (
 )
 
 func isGoContention(line []byte) bool {
-	return lines.HasSuffix(line, "--- mutex:") || lines.HasSuffix(line, "--- contention:")
+	return isGoMutex(line) || lines.HasSuffix(line, "--- contention:")
 }
+
+func isGoMutex(line []byte) bool { return lines.HasSuffix(line, "--- mutex:") }
 
 func isContentionz(line []byte) bool {
 	s := lines.Scan(line)
@@ -20,6 +22,7 @@ func isContentionz(line []byte) bool {
 type contention struct {
 	stacks
 	cyclesPerSecond int64
+	sawPeriod       bool
 }
 
 // readContention reads Go's block and mutex profiles at debug=1, and C++ contentionz.
@@ -39,13 +42,33 @@ func readContention(in *lines.Reader, names symbolTable) (*table.Profile, error)
 	c.PeriodType = build.Count("contentions")
 	c.Period = 1
 	c.names = names
+	c.goText.expected = isGoContention(header)
 	if err := c.readRecords(in, c.record); err != nil {
 		return nil, err
 	}
+	factor := max(c.Period, 1)
 	if isGoContention(header) {
+		const slowestClock = 1e6
+		lacksHeader := c.cyclesPerSecond < slowestClock || isGoMutex(header) && !c.sawPeriod
+		if lacksHeader && c.Samples.Len() == 0 {
+			return nil, build.Truncated("it ends in its header")
+		}
 		c.markAsGo()
+		factor = c.goSamplingFactor()
 	}
+	c.scale(factor)
 	return c.finish()
+}
+
+// scale makes up for sampling, and turns cycles into nanoseconds.
+func (c *contention) scale(factor int64) {
+	counts, delays := c.Samples.Values[0], c.Samples.Values[1]
+	for s := range counts {
+		counts[s] = build.Times(counts[s], factor)
+		if c.cyclesPerSecond > 0 {
+			delays[s] = build.Whole(float64(delays[s]) * float64(factor) / (float64(c.cyclesPerSecond) / 1e9))
+		}
+	}
 }
 
 func (c *contention) record(scan lines.Scanner) bool {
@@ -55,12 +78,6 @@ func (c *contention) record(scan lines.Scanner) bool {
 	}
 	if !scan.Int(&count) || !c.pushCallers(scan) {
 		return false
-	}
-	if c.Period > 0 {
-		if c.cyclesPerSecond > 0 {
-			delay = int64(float64(delay) * float64(c.Period) / (float64(c.cyclesPerSecond) / 1e9))
-		}
-		count *= c.Period
 	}
 	return c.endSample(count, delay)
 }
@@ -75,7 +92,7 @@ func (c *contention) attribute(line []byte) bool {
 	case "cycles/second":
 		c.cyclesPerSecond = value
 	case "sampling period":
-		c.Period = value
+		c.Period, c.sawPeriod = value, true
 	case "ms since reset":
 		c.DurationNanos = value * 1e6
 	}

@@ -27,6 +27,7 @@ func readCount(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	s.PeriodType = counted
 	s.Period = 1
 	s.names = names
+	s.goText.expected = true
 	var sum int64
 	err := s.readRecords(in, func(scan lines.Scanner) bool {
 		var count int64

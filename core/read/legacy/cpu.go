@@ -150,7 +150,7 @@ func (d *cpuDecoder) records() error {
 			return nil
 		}
 		d.pushStack(b, int(depth))
-		if err := d.EndSample(count, count*d.Period); err != nil {
+		if err := d.EndSample(count, build.Times(count, d.Period)); err != nil {
 			return err
 		}
 	}

@@ -21,14 +21,31 @@ type goText struct {
 	nameless map[table.LocationID]bool
 	// complete is set by the memory statistics that end a heap profile.
 	complete bool
+	// expected is set where the header shows that Go wrote the file.
+	expected bool
+	// seen is set once there has been a line for a frame.
+	seen bool
+	// finished counts the records up to the last whose lines have reached its root.
+	finished int
+	// unterminated is the last line of the text, if it is a `#` line without a line end.
+	unterminated []byte
 }
 
 // goComment reads what follows a "#". It returns false for a frame line that is not whole.
-func (s *stacks) goComment(scan lines.Scanner) bool {
+// isLast is set for a line without a line end.
+func (s *stacks) goComment(scan lines.Scanner, isLast bool) bool {
 	var pc uint64
 	switch {
 	case lines.HasPrefix(scan.Rest(), "0x"):
-		return scan.Hex(&pc) && s.goFrame(pc, scan.Rest())
+		s.goText.seen = true
+		if !scan.Hex(&pc) || !s.goFrame(pc, scan.Rest(), isLast) {
+			return false
+		}
+		if s.isOutermost(pc, !scan.Done()) {
+			s.goText.finished = s.Samples.Len()
+		}
+	case scan.Done(), string(scan.Rest()) == "0":
+		return false
 	case scan.Skip("labels:"):
 		s.Label(s.LabelSet(lines.AppendGoLabels(nil, scan.Rest())...))
 	case scan.Skip("runtime.MemStats"):
@@ -38,7 +55,7 @@ func (s *stacks) goComment(scan lines.Scanner) bool {
 }
 
 // goFrame reads "name+0x1a file:line".
-func (s *stacks) goFrame(pc uint64, text []byte) bool {
+func (s *stacks) goFrame(pc uint64, text []byte, isLast bool) bool {
 	if len(text) == 0 {
 		s.markNameless(pc)
 		return true
@@ -48,7 +65,8 @@ func (s *stacks) goFrame(pc uint64, text []byte) bool {
 	if !s.goText.adjusted {
 		id, found = s.Find(pc-1, table.NoMapping)
 	}
-	if found && s.IsNamed(id) {
+	isKnown := found && s.IsNamed(id)
+	if isKnown && !isLast {
 		return true
 	}
 	name, rest, _ := bytes.Cut(text, []byte("+0x"))
@@ -58,6 +76,9 @@ func (s *stacks) goFrame(pc uint64, text []byte) bool {
 		return false
 	}
 	file, line, ok := lines.FileLine(scan.Rest())
+	if isKnown {
+		return ok
+	}
 	if ok && found {
 		s.Name(id, table.Frame{Function: s.Function(string(name), string(file)), Line: line})
 		s.goText.named = true

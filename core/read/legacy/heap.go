@@ -29,7 +29,7 @@ func (a allocations) unsampled(rate int64) allocations {
 	// A delta's objects and bytes may differ in sign.
 	size := math.Abs(float64(a.bytes) / float64(a.objects))
 	scale := 1 / (1 - math.Exp(-size/float64(rate)))
-	return allocations{int64(float64(a.objects) * scale), int64(float64(a.bytes) * scale)}
+	return allocations{build.Whole(float64(a.objects) * scale), build.Whole(float64(a.bytes) * scale)}
 }
 
 type heapHeader struct {
@@ -134,11 +134,16 @@ func readHeap(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 	h := newHeap(heapFormat, rate, withAllocated, [2]string{"objects", "space"})
 	h.Period = period
 	h.names = names
+	h.goText.expected = header.kind == "heap"
 	err := h.readRecords(in, func(scan lines.Scanner) bool {
 		var c heapCounts
 		return c.read(&scan) && h.pushCallers(scan) && h.endRecord(c)
 	})
 	if err != nil {
+		return nil, err
+	}
+
+	if err := h.checkGoHeapEnd(); err != nil {
 		return nil, err
 	}
 
@@ -148,6 +153,9 @@ func readHeap(in *lines.Reader, names symbolTable) (*table.Profile, error) {
 			return nil, h.missingRecords(total)
 		}
 		if h.sum.allocated.objects < total.allocated.objects {
+			if h.endsInAddresses {
+				return nil, build.Truncated("it ends in the middle of line %d, and later records are missing", in.Number())
+			}
 			h.Notef("The file is truncated or was edited: its header counts %d allocated objects, but its records only %d. Memory in use is all there.",
 				total.allocated.objects, h.sum.allocated.objects)
 		}

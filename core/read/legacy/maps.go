@@ -57,6 +57,13 @@ func (s *stacks) cutShort(line []byte, region table.Region, parsed bool) bool {
 	if strings.HasPrefix(region.Path, "[") {
 		return !strings.HasSuffix(region.Path, "]")
 	}
+	// A file's regions follow one another, and only a file's have an offset.
+	if n := len(s.Regions); n > 0 && region.Offset != 0 {
+		previous := s.Regions[n-1].Path
+		if len(region.Path) < len(previous) && strings.HasPrefix(previous, region.Path) {
+			return true
+		}
+	}
 	// The map is sorted, so sampled code above its end shows that lines are missing.
 	const userLimit = 1 << 47 // on amd64, only [vsyscall] lies above
 	return region.Limit < userLimit && slices.ContainsFunc(s.Locations.Address, func(address uint64) bool {

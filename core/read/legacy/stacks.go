@@ -17,6 +17,8 @@ type stacks struct {
 	sawMaps   bool
 	// brokenStack is set where a line had addresses and then something else.
 	brokenStack bool
+	// endsInAddresses is set where the last line is a record and has no line end.
+	endsInAddresses bool
 	// goText is what the `#` lines have shown so far.
 	goText goText
 }
@@ -44,10 +46,14 @@ func (s *stacks) readRecords(in *lines.Reader, record func(scan lines.Scanner) b
 	s.Producer.LeafIsCaller = true
 	for in.Next() {
 		scan := lines.Scan(in.Line())
+		recordsBefore := s.Samples.Len()
 		switch {
 		case scan.Done():
 		case scan.Skip("#"):
-			if !s.goComment(scan) && in.Unterminated() {
+			if in.Unterminated() {
+				s.goText.unterminated = bytes.Clone(in.Line())
+			}
+			if !s.goComment(scan, in.Unterminated()) && in.Unterminated() {
 				return in.Bad("a frame")
 			}
 		case record(scan):
@@ -63,6 +69,10 @@ func (s *stacks) readRecords(in *lines.Reader, record func(scan lines.Scanner) b
 		}
 		if err := s.Err(); err != nil {
 			return err
+		}
+		s.endsInAddresses = in.Unterminated() && s.Samples.Len() > recordsBefore
+		if in.Unterminated() && s.lastRecordIsCut() {
+			return in.Bad("a whole record")
 		}
 	}
 	return in.Err()

@@ -31,6 +31,7 @@ func (d *decoder) profile() (*table.Profile, error) {
 		return nil, build.Truncated("it refers to string %d, but its string table has only %d", l.badString, len(d.stringEnd))
 	}
 	l.p.Samples = d.samples.Samples
+	noteDropFrames(l.p)
 	return l.p, nil
 }
 

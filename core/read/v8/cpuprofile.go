@@ -24,21 +24,29 @@ type file struct {
 	Samples            []int64
 	// TimeDeltas has the time from the previous sample to each.
 	TimeDeltas []float64
+
+	// The older layout has these in place of Nodes and TimeDeltas.
+	Head       *nestedNode
+	Timestamps []float64
 }
 
 type node struct {
 	ID        int64
-	CallFrame struct {
-		FunctionName, URL string
-		// Both count from 0, and are -1 where unknown.
-		LineNumber, ColumnNumber int32
-	}
-	HitCount int64
-	Children []int64
-	Parent   *int64
+	CallFrame callFrame
+	HitCount  int64
+	Children  []int64
+	Parent    *int64
+	// PositionTicks splits the node's own samples by line.
+	PositionTicks []lineTicks
 }
 
-// Decode reads a profile. It has one sample per call path, since nothing here shows their order in time.
+type callFrame struct {
+	FunctionName, URL string
+	// Both count from 0, and are -1 where unknown.
+	LineNumber, ColumnNumber int32
+}
+
+// Decode reads a profile. It has one sample per call path and line, since nothing here shows their order in time.
 func Decode(src io.Reader) (*table.Profile, error) {
 	var f file
 	limited := &io.LimitedReader{R: src, N: maxBytes}
@@ -56,8 +64,10 @@ func Decode(src io.Reader) (*table.Profile, error) {
 		return nil, build.Damaged("its field %q has the wrong type", mistyped.Field)
 	case err != nil:
 		return nil, err
-	case len(f.Nodes) == 0:
+	case len(f.Nodes) == 0 && f.Head == nil:
 		return nil, build.ErrOtherFormat
+	case len(f.Nodes) == 0:
+		f.upgrade()
 	}
 	t, err := newTree(f.Nodes)
 	if err != nil {
@@ -148,7 +158,7 @@ func (t *tree) weigh(f *file) error {
 }
 
 // checkDepths refuses a cycle, and a small tree that would unfold into more frames than the limit.
-func (t *tree) checkDepths() error {
+func (t *tree) checkDepths(nodes []node) error {
 	depth := make([]int, len(t.parent))
 	var climbed []int
 	frames := 0
@@ -170,7 +180,7 @@ func (t *tree) checkDepths() error {
 			depth[n] = above + len(climbed) - k
 		}
 		if t.samples[i] > 0 {
-			frames += depth[i]
+			frames += depth[i] * (1 + len(nodes[i].PositionTicks))
 			if frames > build.MaxFrames {
 				return build.TooMany("frames in all its stacks", build.MaxFrames)
 			}
@@ -180,50 +190,68 @@ func (t *tree) checkDepths() error {
 }
 
 func (t *tree) profile(f *file) (*table.Profile, error) {
-	if err := t.checkDepths(); err != nil {
+	if err := t.checkDepths(f.Nodes); err != nil {
 		return nil, err
 	}
 	b := build.New(format, build.Count("samples"), build.Nanoseconds("wall"))
 	b.DurationNanos = int64(max(f.EndTime-f.StartTime, 0) * 1000)
-	locations := make([]table.LocationID, len(f.Nodes))
+	declarations := make([]table.LocationID, len(f.Nodes))
 	for i := range f.Nodes {
-		locations[i] = locate(b, &f.Nodes[i])
+		frame := &f.Nodes[i].CallFrame
+		declarations[i] = locate(b, frame, frame.declaration())
 	}
 	for i, count := range t.samples {
 		if count == 0 {
 			continue
 		}
-		for n := i; n != noParent; n = t.parent[n] {
-			isMadeUpRoot := t.parent[n] == noParent && f.Nodes[n].CallFrame.FunctionName == "(root)"
-			if !isMadeUpRoot {
-				b.Push(locations[n])
+		leaf := &f.Nodes[i]
+		for _, part := range leaf.byLine(count, build.Whole(math.Round(t.micros[i]*1000))) {
+			for n := i; n != noParent; n = t.parent[n] {
+				isMadeUpRoot := t.parent[n] == noParent && f.Nodes[n].CallFrame.FunctionName == "(root)"
+				switch {
+				case isMadeUpRoot:
+				case n == i:
+					b.Push(locate(b, &leaf.CallFrame, part.position))
+				default: // V8 does not say on which line a call was made
+					b.Push(declarations[n])
+				}
 			}
-		}
-		if err := b.EndSample(count, int64(math.Round(t.micros[i]*1000))); err != nil {
-			return nil, err
+			if err := b.EndSample(part.samples, part.nanos); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return b.Finish()
 }
 
-func locate(b *build.Builder, n *node) table.LocationID {
-	frame := &n.CallFrame
-	line, column := max(frame.LineNumber+1, 0), max(frame.ColumnNumber+1, 0)
-	position := ":" + strconv.Itoa(int(line)) + ":" + strconv.Itoa(int(column))
-	id, isNew := b.Keyed([]byte(frame.FunctionName + "\n" + frame.URL + position))
+// position counts from 1, and has 0 for what is unknown.
+type position struct{ line, column int32 }
+
+func (p position) String() string {
+	return ":" + strconv.Itoa(int(p.line)) + ":" + strconv.Itoa(int(p.column))
+}
+
+func (f *callFrame) declaration() position {
+	return position{max(f.LineNumber+1, 0), max(f.ColumnNumber+1, 0)}
+}
+
+// locate returns the location of a position in a function.
+func locate(b *build.Builder, frame *callFrame, at position) table.LocationID {
+	declared := frame.declaration()
+	id, isNew := b.Keyed([]byte(frame.FunctionName + "\n" + frame.URL + declared.String() + at.String()))
 	if !isNew {
 		return id
 	}
 	f := table.Function{
 		Name: frame.FunctionName, SystemName: frame.FunctionName,
-		File: strings.TrimPrefix(frame.URL, "file://"), StartLine: int64(line),
+		File: strings.TrimPrefix(frame.URL, "file://"), StartLine: int64(declared.line),
 	}
 	if f.Name == "" {
 		f.Name, f.SystemName = "(anonymous)", "(anonymous)"
 		if f.File != "" { // or else all of them would look like one function
-			f.Name = "(anonymous " + path.Base(f.File) + position + ")"
+			f.Name = "(anonymous " + path.Base(f.File) + declared.String() + ")"
 		}
 	}
-	b.Name(id, table.Frame{Function: b.Intern(f), Line: line, Column: column})
+	b.Name(id, table.Frame{Function: b.Intern(f), Line: at.line, Column: at.column})
 	return id
 }

@@ -28,11 +28,9 @@ var Reader = reader.Text{
 
 // jsonStart returns where a JSON object begins below any lines of a log, or -1.
 func jsonStart(head []byte) int {
-	nodes := bytes.Index(head, []byte(`"nodes"`))
-	if nodes < 0 {
-		nodes = len(head)
-	}
-	if start := bytes.LastIndex(head[:nodes], []byte("\n{")); start >= 0 {
+	beforeTree, _, _ := bytes.Cut(head, []byte(`"nodes"`))
+	beforeTree, _, _ = bytes.Cut(beforeTree, []byte(`"head"`))
+	if start := bytes.LastIndex(beforeTree, []byte("\n{")); start >= 0 {
 		return start
 	}
 	if lines.HasPrefix(bytes.TrimSpace(head), "{") {
@@ -45,6 +43,7 @@ func jsonStart(head []byte) int {
 func hasProfileKeys(head []byte) bool {
 	has := func(key string) bool { return bytes.Contains(head, []byte(`"`+key+`"`)) }
 	nodesFirst := has("nodes") && has("callFrame")
-	samplesFirst := has("startTime") && has("samples") && !has("head") // an older format has its tree under "head"
-	return (nodesFirst || samplesFirst) && !has("traceEvents")
+	samplesFirst := has("startTime") && has("samples")
+	headFirst := has("head") && has("functionName") && has("hitCount") // a heap profile has a head too, but no hits
+	return (nodesFirst || headFirst || samplesFirst) && !has("traceEvents")
 }
