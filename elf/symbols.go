@@ -117,6 +117,31 @@ func (t *SymbolTable) Aliases(addr uint64) []string {
 	return names
 }
 
+// Twins returns the symbols that cover exactly the same code as the one at an address, that one included.
+func (t *SymbolTable) Twins(addr uint64) []Symbol {
+	s := t.At(addr)
+	if s == nil {
+		return nil
+	}
+	end := t.after(s.Start)
+	first := end - 1
+	for first > 0 && t.symbols[first-1].Start == s.Start {
+		first--
+	}
+	if first == end-1 {
+		return t.symbols[first:end]
+	}
+	return slices.DeleteFunc(slices.Clone(t.symbols[first:end]), func(other Symbol) bool { return other.End != s.End })
+}
+
+// Has tells whether some function has a name.
+func (t *SymbolTable) Has(name string) bool {
+	return slices.ContainsFunc(t.symbols, func(s Symbol) bool { return string(s.rawName()) == name })
+}
+
+// Weak tells whether another definition may take the symbol's place.
+func (s *Symbol) Weak() bool { return s.rank == rankWeak }
+
 // Marker returns the address of "_text" or "_stext".
 func (t *SymbolTable) Marker(name string) (uint64, bool) {
 	addr, ok := t.markers[name]

@@ -13,6 +13,9 @@ import (
 const unwindAdvice = "Declare the frame size in TEXT, as in TEXT ·f(SB), NOSPLIT, $96-24, and stop writing SP: " +
 	"the assembler then moves SP itself and records it. Keep saved registers in that frame."
 
+const overwriteAdvice = "The word at the stack pointer, 0(RSP) on arm64 and 0(R13) on arm, holds the return address. " +
+	"Keep locals above it, or address them by name, as in sum-8(SP)."
+
 // Binary audits all of a Go binary's assembly, with no profile.
 func Binary(job *platform.Job, binary *program.Binary) ([]report.Finding, error) {
 	p, err := program.New(job, binary)
@@ -55,6 +58,10 @@ func faultsOf(p *program.Program, f program.Func) []report.Finding {
 			why = "The assembler saw that and marked the function, so the profiler stops there and its callers are lost."
 		}
 		add(report.UnwindMismatch, *result.Unrecorded, does+", and the unwind table does not record it. "+why, unwindAdvice)
+	}
+	if result.Overwrite != nil {
+		add(report.UnwindMismatch, *result.Overwrite, "stores over the saved link register, where the unwind table says that the return address is. "+
+			"The function may still return rightly, but the profiler finds no caller, or a false one.", overwriteAdvice)
 	}
 	for _, register := range p.Arch.ReservedByGo {
 		if fault, written := result.Reserved[register.Number]; written {

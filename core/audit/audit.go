@@ -36,6 +36,8 @@ type auditor struct {
 	frames []program.FrameState
 	// roles tells which locations a stack may start at.
 	roles []role
+	// plugins remembers the answers of inPlugin.
+	plugins map[table.MappingID]bool
 }
 
 type language uint8
@@ -60,7 +62,7 @@ func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings, matche
 	}
 	a := newAuditor(job, p, graph, bindings)
 	// These checks need no call stacks.
-	checks := []func() ([]report.Finding, error){a.sampledAssembly}
+	checks := []func() ([]report.Finding, error){a.sampledAssembly, a.ambiguousNames, a.unloadedCode}
 	var findings []report.Finding
 	for _, check := range checks {
 		found, err := check()
@@ -80,7 +82,7 @@ func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings, matche
 }
 
 func newAuditor(job *platform.Job, p *table.Profile, graph *calls.Graph, bindings calls.Bindings) *auditor {
-	a := &auditor{job: job, profile: p, graph: graph, bindings: bindings, weights: p.Weights()}
+	a := &auditor{job: job, profile: p, graph: graph, bindings: bindings, weights: p.Weights(), plugins: map[table.MappingID]bool{}}
 	a.language = make([]language, p.Locations.Len())
 	for id := range a.language {
 		a.language[id] = languageOf(a.outermost(table.LocationID(id)))

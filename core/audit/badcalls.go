@@ -14,7 +14,11 @@ func (c *callChecker) blame(sample table.SampleID, stack []table.LocationID, d d
 	case impossible:
 		e := calls.EdgeAt(stack, d.at)
 		cause := breakage{culprit: c.culpritIn(stack[:d.at])}
-		if cause.name == "" {
+		switch {
+		case cause.name != "":
+		case c.inPlugin(e.Caller):
+			cause.plugin = c.mappingOf(e.Caller).Module()
+		default:
 			cause.callee = c.label(e.Callee)
 		}
 		c.broken.add(c.auditor, cause, e, sample)
@@ -50,10 +54,11 @@ func (c *callChecker) describeSkips(_ bool, edges []calls.Edge) report.Finding {
 	return f
 }
 
-// breakage is the cause of impossible calls: a culprit if one is known, or else the callee that got a false caller.
+// breakage is the cause of impossible calls: a culprit if one is known, a plugin that
+// may have another's address, or else the callee that got a false caller.
 type breakage struct {
 	culprit
-	callee string
+	plugin, callee string
 }
 
 func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault callSite) report.Finding {
@@ -74,6 +79,9 @@ func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault callSit
 	}
 	if len(callers) > 1 {
 		f.Message += fmt.Sprintf(" There are %d such false return addresses.", len(callers))
+	}
+	if cause.plugin != "" {
+		f.Advice = "These frames may not be those of " + cause.plugin + ", and then their names are wrong. " + replacedLibrary
 	}
 	if cause.name != "" {
 		f.Advice = cause.advice()

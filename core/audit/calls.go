@@ -157,7 +157,7 @@ func (c *callChecker) routeOf(e calls.Edge) route {
 	call, found := b.Program.CallBefore(ret)
 	way := noRoute
 	switch pseudo := c.mappingOf(e.Callee).Pseudo(); {
-	case !found && (pseudo || len(b.Program.Read(ret-1, 1)) == 0):
+	case !found && (pseudo || len(b.Program.Read(ret-1, 1)) == 0 && !c.inPlugin(e.Caller)):
 		return unreadRoute
 	case !found:
 	case call.Indirect, pseudo:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trueflame/core/calls"
+	"trueflame/core/match"
 	"trueflame/core/report"
 	"trueflame/core/table"
 	"trueflame/internal/platform"
@@ -24,7 +25,7 @@ func Coverage(job *platform.Job, p *table.Profile, uses []Use, bindings calls.Bi
 	coverage := &report.Coverage{Checked: []string{}, Unchecked: []string{}}
 	programShare, programUnchecked := 0.0, false
 	for _, use := range uses {
-		checked, unchecked := splitCalls(use.Module.Locations, made, bindings[use.Module.Mappings[0]])
+		checked, unchecked := splitCalls(p, use.Module, made, bindings[use.Module.Mappings[0]])
 		name := cmp.Or(use.Module.Module(), "the program")
 		if checked > 0 && !slices.Contains(coverage.Checked, name) {
 			coverage.Checked = append(coverage.Checked, name)
@@ -56,10 +57,11 @@ func callsByLocation(job *platform.Job, p *table.Profile) ([]float64, error) {
 	return made, err
 }
 
-// splitCalls divides the calls made at some locations by whether their instruction can be read. The binding may be nil.
-func splitCalls(locations []table.LocationID, made []float64, b *calls.Binding) (checked, unchecked float64) {
-	for _, id := range locations {
-		if made[id] == 0 {
+// splitCalls divides the calls made in a module by whether their instruction can be read. The binding may be nil.
+func splitCalls(p *table.Profile, module *match.Module, made []float64, b *calls.Binding) (checked, unchecked float64) {
+	for i, mapping := range p.Locations.Mapping {
+		id := table.LocationID(i)
+		if made[id] == 0 || p.Locations.Address[id] == 0 || !slices.Contains(module.Mappings, mapping) {
 			continue
 		}
 		hasCode := b != nil && b.Program.HasCode() && !calls.InKernel(b.Profile, id)

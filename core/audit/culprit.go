@@ -1,10 +1,12 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"trueflame/core/table"
+	"trueflame/elf/program"
 )
 
 // markUnreliable marks Go assembly, except where its code shows the unwind table to be right.
@@ -43,6 +45,8 @@ func (a *auditor) unwindsSafely(id table.LocationID) bool {
 type culprit struct {
 	name      string
 	inRuntime bool
+	// overwrite is its store over the saved link register, if its code shows one.
+	overwrite *program.Fault
 }
 
 // culpritIn returns the unreliable frame nearest the leaf.
@@ -53,12 +57,21 @@ func (a *auditor) culpritIn(stack []table.LocationID) culprit {
 	}
 	name := a.outermost(stack[i]).Name
 	hasNoPackage := !strings.Contains(name, ".") // as the runtime's gogo and gcWriteBarrier have none
-	return culprit{name: name, inRuntime: hasNoPackage || strings.HasPrefix(name, "runtime.")}
+	c := culprit{name: name, inRuntime: hasNoPackage || strings.HasPrefix(name, "runtime.")}
+	if b := a.bindings.Of(a.profile, stack[i]); b != nil {
+		if f, ok := b.FuncOf(stack[i]); ok && f.Go != nil {
+			c.overwrite = b.Program.CheckAssembly(f).Overwrite
+		}
+	}
+	return c
 }
 
 func (c culprit) advice() string {
 	if c.inRuntime {
 		return c.name + " is part of Go's runtime, and moves SP without its unwind table recording it. Your code cannot mend that; self times are still right."
+	}
+	if c.overwrite != nil {
+		return fmt.Sprintf("In %s, the instruction %q at %#x stores over the saved link register. %s", c.name, c.overwrite.Text, c.overwrite.Addr, overwriteAdvice)
 	}
 	return c.name + " is assembly, and probably moves SP without its unwind table recording it. " + unwindAdvice
 }

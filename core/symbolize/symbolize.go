@@ -22,6 +22,7 @@ type naming struct {
 }
 
 // Name returns the profile with the best name for each location. Names are left mangled.
+// It may add locations for folded code, and then puts bindings that know them into the given slice.
 func Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.Profile, error) {
 	found, err := chainsOf(job, p, bindings)
 	if err != nil {
@@ -52,7 +53,10 @@ func Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.
 	}
 	named := new(*p)
 	named.Symbols = n.builder.Symbols
-	return named, foldInlineMarks(job, named, bindings, expanded)
+	if err := foldInlineMarks(job, named, bindings, expanded); err != nil {
+		return nil, err
+	}
+	return named, unfold(job, named, bindings)
 }
 
 // chainsOf returns what files and fixed pages say of each location, or nil if they say nothing.

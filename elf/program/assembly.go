@@ -20,12 +20,14 @@ type Assembly struct {
 	Unrecorded *Fault
 	// Moved is what that write does.
 	Moved code.StackWrite
+	// Overwrite is the first store over the return address that the function saved, or nil.
+	Overwrite *Fault
 	// Reserved has the first write of each reserved register, by its number.
 	Reserved map[uint32]Fault
 	// Partial is set where some instruction could not be decoded.
 	Partial bool
 
-	// astray has the ranges at which SP is not where the table says.
+	// astray has the ranges at which the return address is not where the table says.
 	astray []code.Instruction
 }
 
@@ -44,6 +46,8 @@ type drift struct {
 	bytes int64
 	// lost is set once SP was given a value that the code does not show.
 	lost bool
+	// overwritten is set while the saved return address holds something else.
+	overwritten bool
 }
 
 // CheckAssembly follows a Go function's branches from its entry, so that data
@@ -58,15 +62,20 @@ func (p *Program) CheckAssembly(f Func) *Assembly {
 		drift
 	}
 	end := f.Go.End()
-	seen := map[uint64]bool{}
+	// A store within a loop harms the instructions before it too, so each may be visited twice.
+	type visit struct {
+		addr        uint64
+		overwritten bool
+	}
+	seen := map[visit]bool{}
 	pending := []state{{addr: f.Start}}
 	for len(pending) > 0 {
 		s := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if seen[s.addr] || s.addr < f.Start || s.addr >= end {
+		if seen[visit{s.addr, s.overwritten}] || s.addr < f.Start || s.addr >= end {
 			continue
 		}
-		seen[s.addr] = true
+		seen[visit{s.addr, s.overwritten}] = true
 		i, raw := p.InstructionAt(f.Mode, s.addr)
 		if s.drift != (drift{}) {
 			a.astray = append(a.astray, i)
@@ -75,6 +84,7 @@ func (p *Program) CheckAssembly(f Func) *Assembly {
 			a.Partial = true
 		}
 		if i.Flow == code.Next {
+			s.overwritten = a.noteStore(f, i, raw, s.drift)
 			s.drift = a.step(f, i, raw, s.drift)
 			a.noteReserved(p.Arch.ReservedByGo, f.Mode, i, raw)
 		}
@@ -110,7 +120,24 @@ func (a *Assembly) step(f Func, i code.Instruction, raw []byte, d drift) drift {
 		a.Unrecorded = &Fault{Addr: i.Addr, Text: code.Text(f.Mode, i.Addr, raw)}
 		a.Moved = write
 	}
-	return drift{bytes: d.bytes + write.Grows - recorded, lost: d.lost || !write.Constant}
+	return drift{bytes: d.bytes + write.Grows - recorded, lost: d.lost || !write.Constant, overwritten: d.overwritten}
+}
+
+// noteStore tells whether the saved return address is overwritten after an instruction, and notes the first that does it.
+// On the ARM architectures, a Go function that has a frame keeps the link register in its lowest word.
+func (a *Assembly) noteStore(f Func, i code.Instruction, raw []byte, d drift) bool {
+	hasFrame := f.Go.SPDelta(i.Addr) > 0 && f.Go.SPDelta(i.End()) > 0
+	if !hasFrame || d.bytes != 0 || d.lost {
+		return false
+	}
+	stores, isLink := code.StoresAtSP(f.Mode, raw)
+	if !stores {
+		return d.overwritten
+	}
+	if !isLink && a.Overwrite == nil {
+		a.Overwrite = &Fault{Addr: i.Addr, Text: code.Text(f.Mode, i.Addr, raw)}
+	}
+	return !isLink
 }
 
 func (a *Assembly) noteReserved(reserved []arch.Register, mode code.Mode, i code.Instruction, raw []byte) {
