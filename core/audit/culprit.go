@@ -57,7 +57,7 @@ func (a *auditor) culpritIn(stack []table.LocationID) culprit {
 	}
 	name := a.outermost(stack[i]).Name
 	hasNoPackage := !strings.Contains(name, ".") // as the runtime's gogo and gcWriteBarrier have none
-	c := culprit{name: name, inRuntime: hasNoPackage || strings.HasPrefix(name, "runtime.")}
+	c := culprit{name: name, inRuntime: hasNoPackage || strings.HasPrefix(name, "runtime.") || strings.HasPrefix(name, "internal/")}
 	if b := a.bindings.Of(a.profile, stack[i]); b != nil {
 		if f, ok := b.FuncOf(stack[i]); ok && f.Go != nil {
 			c.overwrite = b.Program.CheckAssembly(f).Overwrite
@@ -68,7 +68,7 @@ func (a *auditor) culpritIn(stack []table.LocationID) culprit {
 
 func (c culprit) advice() string {
 	if c.inRuntime {
-		return c.name + " is part of Go's runtime, and moves SP without its unwind table recording it. Your code cannot mend that; self times are still right."
+		return c.name + " is part of Go's runtime, and does not keep its return address where its unwind table says. Your code cannot mend that; self times are still right."
 	}
 	if c.overwrite != nil {
 		return fmt.Sprintf("In %s, the instruction %q at %#x stores over the saved link register. %s", c.name, c.overwrite.Text, c.overwrite.Addr, overwriteAdvice)

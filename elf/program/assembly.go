@@ -149,8 +149,8 @@ func (a *Assembly) noteReserved(reserved []arch.Register, mode code.Mode, i code
 	}
 }
 
-// AssemblyFuncs returns the Go assembly functions outside the runtime, whose
-// switches of stacks and registers are deliberate.
+// AssemblyFuncs returns the Go assembly functions outside the runtime, whose switches of stacks and registers are
+// deliberate, and outside the internal packages that come with it, which no user can mend.
 func (p *Program) AssemblyFuncs() []Func {
 	if p.Go == nil {
 		return nil
@@ -163,7 +163,7 @@ func (p *Program) AssemblyFuncs() []Func {
 	for i := range p.Go.Len() {
 		// Names will not do: the runtime's assembly defines gogo, time.now and crosscall2.
 		f := p.Go.Func(i)
-		if f.Assembly() && !strings.HasPrefix(f.File(), runtimeDir) {
+		if f.Assembly() && !strings.HasPrefix(f.File(), runtimeDir) && !strings.HasPrefix(f.Name(), "internal/") {
 			own = append(own, p.goFunc(f))
 		}
 	}
