@@ -122,8 +122,8 @@ func TestGoModuleDataThatCannotBeValidated(t *testing.T) {
 			s, _ := openGochain(t, recording, program)
 			got := s.framesAsTruth()
 			wantText(t, got, "# truth main.fault 0\n# truth main.main 0\n")
-			if strings.Contains(got, "main.load") {
-				t.Errorf("an inlined call was named:\n%s", got)
+			if strings.Contains(got, "main.load") || strings.Count(got, "main.fault") != 1 {
+				t.Errorf("an inlined call has a frame:\n%s", got)
 			}
 			wantText(t, s.report().Files[1].Error, "too new", "without inlined calls or lines")
 			if tone := s.report().Profiles[0].Trust.Tone; tone != report.Warn {
@@ -140,4 +140,16 @@ func TestGoModuleDataThatCannotBeValidated(t *testing.T) {
 		}
 		wantText(t, s.report().Files[1].Error, "too new")
 	})
+}
+
+func TestRecordedInlinedNamesDoNotRefuteATableWithoutTrees(t *testing.T) {
+	whole, _ := openGochain(t, fixture.Bytes(t, "go1.27.5/arm/stack.txt"), fixture.File(t, "go1.27.5/arm/gochain.xz"))
+	recorded := *whole.named()
+	recorded.Producer.ExactNames = true
+	recording, program := withModuleData(t, func(words []uint32) { words[wordFuncData] = 0 })
+	s, _ := openGochain(t, recording, program)
+	s.Replace(0, &recorded)
+	if file := s.report().Files[1]; !file.Verdict.Accepted() {
+		t.Error(file.Summary)
+	}
 }

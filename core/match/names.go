@@ -37,6 +37,9 @@ func (t *trial) checkNames() error {
 			continue
 		}
 		isGo := t.binding.Program.IsGo(t.binding.Lookup(id))
+		if isGo && !t.binding.Program.Go.KnowsInlining() {
+			continue // the recorded name may be that of an inlined function
+		}
 		if t.agrees(id, chains[i], isGo) {
 			t.namesAgreeing++
 			continue

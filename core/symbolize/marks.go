@@ -23,8 +23,8 @@ func foldInlineMarks(job *platform.Job, p *table.Profile, bindings calls.Binding
 			continue
 		}
 		for _, e := range b.Graph.Edges {
-			hasInlinedFrames := expanded[e.Callee] && len(p.Symbols.Chain(e.Callee)) > 1
-			if hasInlinedFrames && marksCallee(b, e) {
+			mayBeInlined := len(p.Symbols.Chain(e.Callee)) > 1 || !b.Program.Go.KnowsInlining()
+			if expanded[e.Callee] && mayBeInlined && marksCallee(b, e) {
 				redundant[pair{e.Caller, e.Callee}] = true
 				isMark[e.Caller] = true
 			}
@@ -57,6 +57,10 @@ func marksCallee(b *calls.Binding, e calls.Edge) bool {
 	mark := b.Lookup(e.Caller)
 	if !ok || f.Go == nil || !f.Contains(mark) {
 		return false
+	}
+	if !b.Program.Go.KnowsInlining() { // a function that really called itself returns to just after a call
+		_, followsCall := b.Program.CallBefore(mark + 1)
+		return f.Go.IsInlineMark(mark) && !followsCall
 	}
 	return slices.Contains(f.Go.Marks(b.Lookup(e.Callee)), mark)
 }
