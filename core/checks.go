@@ -19,6 +19,8 @@ type Checks struct {
 	Mappings []MappingCheck `json:"mappings"`
 	Findings []FindingCheck `json:"findings"`
 	Notes    []Note         `json:"notes"`
+	// Multifiles would add inlined calls and lines to frames that may have names already.
+	Multifiles []WantedMultifile `json:"multifiles"`
 	// Alarms counts the files and findings that need attention.
 	Alarms  int  `json:"alarms"`
 	Audited bool `json:"audited"`
@@ -71,6 +73,7 @@ func (a *Assessment) Checks(ids []ProfileID) Checks {
 		Trust: trust.OfView(r, isLinked), Files: a.fileChecks(conclusions),
 		Mappings: []MappingCheck{}, Findings: []FindingCheck{}, Notes: []Note{}, Audited: r.Audited,
 	}
+	checks.Multifiles = a.multifileChecks(conclusions)
 	for _, m := range r.Mappings {
 		row := MappingCheck{Mapping: m, Tone: trust.ToneOf(m.Verdict, m.SetAside)}
 		if m.File != nil {

@@ -1,11 +1,27 @@
 package core
 
 import (
+	"maps"
+	"path"
 	"slices"
 
 	"trueflame/elf/program"
 	"trueflame/internal/platform"
 )
+
+// WantedMultifile is a dwz multifile that is not open, though a file in use refers to it.
+type WantedMultifile struct {
+	BuildID  string `json:"buildId"`
+	Referrer string `json:"referrer"`
+}
+
+func (a *Assessment) multifileChecks(conclusions []*conclusion) []WantedMultifile {
+	rows, missing := []WantedMultifile{}, a.missingMultifiles(binariesInUse(conclusions))
+	for _, id := range slices.Sorted(maps.Keys(missing)) {
+		rows = append(rows, WantedMultifile{BuildID: id, Referrer: path.Base(missing[id])})
+	}
+	return rows
+}
 
 // WantedMultifiles lists the dwz multifiles that are not open, though a file in use refers to them,
 // or one of some files that are about to be added. It maps each build ID to the name of such a file.
@@ -20,18 +36,22 @@ func (w *Workspace) WantedMultifiles(job *platform.Job, coming []platform.File) 
 			referrers = append(referrers, binary)
 		}
 	}
+	return a.missingMultifiles(referrers), nil
+}
+
+func (a *Assessment) missingMultifiles(referrers []*program.Binary) map[string]string {
 	wanted := map[string]string{}
 	for _, binary := range slices.Backward(referrers) { // so that the first one's name stays
 		if binary.AltBuildID != "" {
 			wanted[binary.AltBuildID] = binary.Name
 		}
 	}
-	for _, f := range w.files() {
-		if f.binary != nil && !f.binary.Truncated {
-			delete(wanted, f.binary.BuildID)
+	for _, f := range a.files {
+		if binary := f.file.binary; binary != nil && !binary.Truncated {
+			delete(wanted, binary.BuildID)
 		}
 	}
-	return wanted, nil
+	return wanted
 }
 
 func binariesInUse(conclusions []*conclusion) []*program.Binary {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import type http from "node:http";
 import { text } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 import { message } from "./lib/profile.mjs";
 import { expect, exported, painted, test } from "./share-support";
 import { type App, example, file, shop } from "./support";
@@ -142,4 +143,17 @@ test("debuginfod is asked only on request, and its files are checked", async ({ 
   await expect(app.trust).toContainText("app.debug verified");
   expect((await app.top(1)).rows[0].name).toBe("hot");
   expect(asked).toEqual([`/buildid/${buildId}/executable`, `/buildid/${buildId}/debuginfo`]);
+});
+
+test("a dropped debug file's dwz file is fetched, but not from a folder", async ({ app, page, listen }) => {
+  const fixture = (name: string): Buffer => gunzipSync(fs.readFileSync(`internal/fixture/testdata/amd64/${name}.gz`));
+  const origin = await listen((_, response) => response.writeHead(200, cors).end(fixture("common4")));
+  await app.open(...["cpu.prof", "libapply.so", "dwz4"].map((name) => file(name, fixture(name))));
+  await app.tab("Checks");
+  await expect(page.getByText("the dwz file of dwz4")).toBeVisible();
+  await app.button("Ask debuginfod…").click();
+  await page.getByLabel("Servers").fill(`file:///srv/symbols ${origin}`);
+  await app.until("flame", () => app.button("Fetch").click());
+  await expect(page.getByRole("alert")).toContainText("A page cannot read file:///srv/symbols");
+  expect((await app.top(20)).rows.map((row) => row.name)).toContain("inner");
 });

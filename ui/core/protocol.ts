@@ -59,6 +59,7 @@ export interface Checks {
   mappings: MappingCheck[];
   findings: FindingCheck[];
   notes: Note[];
+  multifiles: WantedMultifile[];
   alarms: number;
   audited: boolean;
 }
@@ -749,6 +750,12 @@ export interface View {
 // service.viewArgs
 export interface ViewArgs {
   view: View;
+}
+
+// core.WantedMultifile
+export interface WantedMultifile {
+  buildId: string;
+  referrer: string;
 }
 
 // service.weighedFrame

@@ -46,7 +46,7 @@ export function Checks(): JSX.Element {
           <Icon name="info" /> {profileName(profile)}: {text}
         </p>
       ))}
-      <Wanted mappings={mappings} />
+      <Wanted mappings={mappings} multifiles={checks.value.multifiles} />
       <Mappings mappings={mappings} />
       {infos.length > 0 && <h3>For information</h3>}
       <Findings findings={infos} />

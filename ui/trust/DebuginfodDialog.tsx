@@ -23,7 +23,7 @@ export function DebuginfodDialog({ onClose }: { onClose: () => void }): JSX.Elem
           type="text"
           name="servers"
           required
-          pattern=".*https?://.+"
+          pattern=".*(https?|file)://.+"
           title="One or more http or https addresses"
           aria-label="Servers"
           placeholder="https://debuginfod.example.org"

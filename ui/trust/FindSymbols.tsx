@@ -7,14 +7,19 @@ import { lazy } from "../widgets/lazy";
 
 const DebuginfodDialog = lazy(async () => (await import("./DebuginfodDialog")).DebuginfodDialog);
 
-export function FindSymbols({ wanted }: { wanted: MappingCheck[] }): JSX.Element | null {
+interface Props {
+  wanted: MappingCheck[];
+  wantsMultifile: boolean;
+}
+
+export function FindSymbols({ wanted, wantsMultifile }: Props): JSX.Element | null {
   const open = useSignal(false);
   const setOpen = (value: boolean) => (): void => {
     open.value = value;
   };
   // A link holds no addresses that a file could name.
   const askable = wanted.filter((m) => m.buildId && !linkedInView.value.some((p) => p.id === m.profile));
-  if (standalone || !askable.length) return null;
+  if (standalone || !(askable.length || wantsMultifile)) return null;
   return (
     <>
       <button type="button" class="button" aria-haspopup="dialog" onClick={setOpen(true)}>

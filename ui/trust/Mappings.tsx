@@ -1,6 +1,6 @@
 // The sampled mappings: the file that each has, and the files that are still wanted.
 import type { JSX } from "preact";
-import type { MappingCheck } from "../core/protocol";
+import type { Checks, MappingCheck } from "../core/protocol";
 import { chooseFiles } from "../state/chooser";
 import { hasOwnProfile, profileName, profilesInView } from "../state/profiles";
 import { percent } from "../state/words";
@@ -60,15 +60,15 @@ export function Mappings({ mappings }: { mappings: MappingCheck[] }): JSX.Elemen
   );
 }
 
-export function Wanted({ mappings }: { mappings: MappingCheck[] }): JSX.Element | null {
+export function Wanted({ mappings, multifiles }: Pick<Checks, "mappings" | "multifiles">): JSX.Element | null {
   const wanted = mappings.filter((m) => m.wanted).sort((a, b) => b.unnamedShare - a.unnamedShare);
-  if (!wanted.length) return null;
+  if (!wanted.length && !multifiles.length) return null;
   const fileFor = (m: MappingCheck): string => (m.wantsDebugFile ? `the debug file of ${pathOf(m)}` : pathOf(m));
   return (
     <>
       <div class="row">
         <h3 class="grow">Files still wanted</h3>
-        <FindSymbols wanted={wanted} />
+        <FindSymbols wanted={wanted} wantsMultifile={multifiles.length > 0} />
         {hasOwnProfile() && (
           <button type="button" class="button" onClick={chooseFiles}>
             Add binaries
@@ -78,7 +78,10 @@ export function Wanted({ mappings }: { mappings: MappingCheck[] }): JSX.Element 
       <Table
         label="Files still wanted"
         headings={["Unnamed", "Path", "Build ID"]}
-        rows={wanted.map((m) => [percent(m.unnamedShare), fileFor(m), code(m.buildId)])}
+        rows={[
+          ...wanted.map((m) => [percent(m.unnamedShare), fileFor(m), code(m.buildId)]),
+          ...multifiles.map((m) => ["", `the dwz file of ${m.referrer}, for inlined calls`, code(m.buildId)]),
+        ]}
       />
     </>
   );
