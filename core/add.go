@@ -108,6 +108,7 @@ func (w *Workspace) addDrop(entries []inputEntry, contents map[string][]*file, i
 	if len(entries) == 0 {
 		return nil
 	}
+	w.listed = nil
 	hadProfiles := len(w.state.Profiles) > 0
 	var added []AddedProfile
 	var ids []ProfileID
@@ -118,13 +119,13 @@ func (w *Workspace) addDrop(entries []inputEntry, contents map[string][]*file, i
 		}
 	}
 	if len(ids) == 0 {
-		stillOpen := slices.DeleteFunc(slices.Clone(inView), func(id ProfileID) bool { return w.state.profile(id) == nil })
-		w.state.Drops = append(w.state.Drops, drop{Inputs: entries, For: stillOpen, Early: !hadProfiles})
+		stillOpen := slices.DeleteFunc(slices.Clone(inView), func(id ProfileID) bool { return w.pipelines[id] == nil })
+		w.state.Drops = append(w.state.Drops, drop{Inputs: entries, For: stillOpen, Alone: true})
 		return nil
 	}
-	for i := range w.state.Drops {
-		if w.state.Drops[i].Early && !hadProfiles {
-			w.state.Drops[i].For = slices.Clone(ids)
+	if !hadProfiles { // all that is open has been waiting for these
+		for i := range w.state.Drops {
+			w.state.Drops[i].For, w.state.Drops[i].Alone = slices.Clone(ids), true
 		}
 	}
 	w.state.Drops = append(w.state.Drops, drop{Inputs: entries, For: ids})

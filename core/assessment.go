@@ -38,15 +38,16 @@ func (w *Workspace) Assess(job *platform.Job) (*Assessment, error) {
 			a.conclusions = append(a.conclusions, &c)
 			continue
 		}
-		if _, err := p.name(job, w.candidatesFor(entry.ID, files)); err != nil {
+		if _, err := p.name(job, w.candidatesFor(entry.ID)); err != nil {
 			return nil, err
 		}
-		c := conclude(entry, p, files)
+		c := conclude(entry, p, w.listing())
 		a.conclusions, own = append(a.conclusions, c), append(own, c)
 	}
 	setAside(own)
+	var groups groupNames
 	for _, f := range files {
-		assessed := assessedFile{file: f.file, described: f.described, group: w.groupOf(f.file), assembly: f.assembly, audited: f.audited}
+		assessed := assessedFile{file: f.file, described: f.described, group: groups.of(f, w.contents[f.id.input()][0]), assembly: f.assembly, audited: f.audited}
 		if f.binary != nil && f.binary.Damage != nil {
 			assessed.described.Error = f.binary.Damage.Error()
 		}
@@ -67,10 +68,10 @@ func (w *Workspace) Report(job *platform.Job) (*report.Report, error) {
 // Report is about every profile and every file.
 func (a *Assessment) Report() *report.Report { return buildReport(a.files, a.conclusions) }
 
-// ReportOn holds only what belongs to some profiles, and so can be shared with them.
+// ReportOn holds only what belongs to the profiles on the sides of a view, and so can be shared with them.
 // A file that was set aside is not even named.
-func (a *Assessment) ReportOn(ids []ProfileID) *report.Report {
-	conclusions := a.about(ids)
+func (a *Assessment) ReportOn(sides ...[]ProfileID) *report.Report {
+	conclusions := a.about(sides)
 	belongs := map[*file]bool{}
 	for _, c := range conclusions {
 		belongs[c.home] = true
@@ -78,18 +79,38 @@ func (a *Assessment) ReportOn(ids []ProfileID) *report.Report {
 			belongs[v.file] = belongs[v.file] || !v.setAside
 		}
 		for _, f := range c.leftOut {
-			belongs[f] = len(conclusions) > 1 // it matters only to a sum
+			belongs[f] = true
 		}
 	}
 	files := slices.DeleteFunc(slices.Clone(a.files), func(f assessedFile) bool { return !belongs[f.file] })
 	return buildReport(files, conclusions)
 }
 
-// about returns the conclusions of some profiles, in the order in which they were opened.
-func (a *Assessment) about(ids []ProfileID) []*conclusion {
-	return slices.DeleteFunc(slices.Clone(a.conclusions), func(c *conclusion) bool {
-		return !slices.Contains(ids, ProfileID(c.profile.ID))
-	})
+// about returns the conclusions of the profiles on the sides of a view, in the order in which they were opened.
+// A file that was left out matters only to a sum, so it stays only if one side has several profiles that came with it.
+func (a *Assessment) about(sides [][]ProfileID) []*conclusion {
+	lacked := map[*file]bool{}
+	for _, side := range sides {
+		onSide, seen := setOf(side), map[*file]bool{}
+		for _, c := range a.conclusions {
+			for _, f := range c.leftOut {
+				if onSide[ProfileID(c.profile.ID)] {
+					lacked[f] = lacked[f] || seen[f]
+					seen[f] = true
+				}
+			}
+		}
+	}
+	var conclusions []*conclusion
+	inView := setOf(slices.Concat(sides...))
+	for _, c := range a.conclusions {
+		if inView[ProfileID(c.profile.ID)] {
+			own := *c
+			own.leftOut = slices.DeleteFunc(slices.Clone(c.leftOut), func(f *file) bool { return !lacked[f] })
+			conclusions = append(conclusions, &own)
+		}
+	}
+	return conclusions
 }
 
 // reportBuilder turns pointers to files into indices. What refers to a file that is not listed is left out.

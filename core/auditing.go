@@ -13,16 +13,15 @@ import (
 // Audit checks the stacks of every open profile or, if there is none, the
 // assembly of every Go binary. Its findings are in each later Assessment.
 func (w *Workspace) Audit(job *platform.Job) error {
-	files := w.files()
 	if len(w.state.Profiles) == 0 {
-		return auditBinaries(job, files)
+		return auditBinaries(job, w.listing().binaries)
 	}
 	for _, id := range w.Profiles() {
 		p := w.pipelines[id]
 		if p.recording.linked != nil {
 			continue
 		}
-		named, err := p.name(job, w.candidatesFor(id, files))
+		named, err := p.name(job, w.candidatesFor(id))
 		if err != nil {
 			return err
 		}
@@ -77,7 +76,7 @@ func (w *Workspace) withoutOverrides(job *platform.Job, p *pipeline, named *name
 
 func auditBinaries(job *platform.Job, files []openFile) error {
 	for _, f := range files {
-		if f.binary == nil || f.audited {
+		if f.audited {
 			continue
 		}
 		findings, err := audit.Binary(job, f.binary)

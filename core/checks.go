@@ -62,13 +62,15 @@ type Note struct {
 	Text    string    `json:"text"`
 }
 
-// Checks answers for some profiles. With none, it has the findings about binaries alone.
-func (a *Assessment) Checks(ids []ProfileID) Checks {
-	conclusions := a.about(ids)
+// Checks answers for the profiles on the sides of a view. With none, it has the findings about binaries alone.
+func (a *Assessment) Checks(sides ...[]ProfileID) Checks {
+	conclusions := a.about(sides)
 	r := buildReport(a.files, conclusions)
-	isLinked := func(profile int) bool {
-		return slices.ContainsFunc(conclusions, func(c *conclusion) bool { return c.profile.ID == profile && c.linked })
+	linked := map[int]bool{}
+	for _, c := range conclusions {
+		linked[c.profile.ID] = c.linked
 	}
+	isLinked := func(profile int) bool { return linked[profile] }
 	checks := Checks{
 		Trust: trust.OfView(r, isLinked), Files: a.fileChecks(conclusions),
 		Mappings: []MappingCheck{}, Findings: []FindingCheck{}, Notes: []Note{}, Audited: r.Audited,
@@ -131,7 +133,7 @@ func (a *Assessment) fileChecks(conclusions []*conclusion) []FileCheck {
 // urgency is lowest for the verdict that the user must hear of first.
 func (v *fileVerdict) urgency() int {
 	return slices.Index([]bool{
-		v.overridden, v.isAlarm(), v.verdict == report.Consistent, v.verdict == report.Verified,
+		v.overridden, v.isAlarm(), v.verdict == report.Consistent && !v.setAside, v.verdict == report.Verified && !v.setAside,
 		!v.setAside, v.verdict == report.Mismatch, true,
 	}, true)
 }
@@ -152,6 +154,8 @@ func (v *fileVerdict) check(described report.File, overrideFor []ProfileID) File
 	}
 	switch {
 	case !v.setAside:
+	case v.verdict.Accepted():
+		check.SetAside = "A whole copy was accepted in its place."
 	case !v.given:
 		check.SetAside = "It was not given for this profile."
 	case v.verdict == report.Mismatch && v.needed:

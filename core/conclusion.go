@@ -24,6 +24,8 @@ type conclusion struct {
 	findings []report.Finding
 	audited  bool
 	linked   bool
+	// inBatch is set if other profiles came in the same drop.
+	inBatch bool
 }
 
 // fileVerdict is the verdict on one ELF file for one profile.
@@ -34,8 +36,8 @@ type fileVerdict struct {
 	evidence []report.Evidence
 
 	overridden, setAside bool
-	// given is set if the file was given for this profile.
-	given bool
+	// given is set if the file was given for this profile, and alone if it came with no profile.
+	given, alone bool
 	// needed is set for a mismatch whose mapping has no accepted file. Only then can it be overridden.
 	needed bool
 }
@@ -62,23 +64,20 @@ func (c *conclusion) verdictOn(f *file) *fileVerdict {
 }
 
 // conclude puts what the stages found about a profile in terms of the open files.
-func conclude(entry profileEntry, p *pipeline, files []openFile) *conclusion {
-	named := p.named
-	c := &conclusion{audited: named.coverage != nil, profile: report.Profile{
+func conclude(entry profileEntry, p *pipeline, files *listing) *conclusion {
+	named, home := p.named, files.byID[entry.File]
+	c := &conclusion{home: home.file, inBatch: len(home.givenFor) > 1, audited: named.coverage != nil, profile: report.Profile{
 		ID: int(entry.ID), Name: p.recording.name, Format: named.mangled.Format, Samples: named.mangled.Samples.Len(),
 		Notes: named.mangled.Notes, Stacks: named.stacks, Coverage: named.coverage,
 	}}
 	verdictOf := map[*program.Binary]*fileVerdict{}
-	for _, f := range files {
-		given := slices.Contains(f.drop.For, entry.ID)
-		switch {
-		case f.id == entry.File:
-			c.home = f.file
-		case f.refused() && !f.stray && !f.inLink && given:
+	for _, f := range files.binaries {
+		verdictOf[f.binary] = &fileVerdict{file: f.file, given: f.givenFor[entry.ID], alone: f.alone}
+		c.verdicts = append(c.verdicts, verdictOf[f.binary])
+	}
+	for _, f := range files.leftOut {
+		if f.givenFor[entry.ID] {
 			c.leftOut = append(c.leftOut, f.file)
-		case f.binary != nil:
-			verdictOf[f.binary] = &fileVerdict{file: f.file, given: given}
-			c.verdicts = append(c.verdicts, verdictOf[f.binary])
 		}
 	}
 	for _, j := range named.matched.Judgements {
@@ -100,6 +99,12 @@ func conclude(entry profileEntry, p *pipeline, files []openFile) *conclusion {
 func (v *fileVerdict) take(j *match.Judgement, matched *match.Result) {
 	if j.Verdict.BetterThan(v.verdict) {
 		v.verdict, v.summary, v.evidence = j.Verdict, j.Summary(), j.Evidence
+	}
+	if j.Binary.Truncated && j.Verdict.Accepted() {
+		v.setAside = slices.ContainsFunc(matched.Judgements, func(other *match.Judgement) bool {
+			isWholeCopy := !other.Binary.Truncated && (!other.Binary.DebugOnly || j.Binary.DebugOnly) && !other.Binary.Supplement()
+			return other.Module == j.Module && other.Verdict.Accepted() && isWholeCopy
+		})
 	}
 	if j.Verdict == report.Mismatch {
 		binding := matched.Bindings[j.Module.Mappings[0]]
@@ -165,12 +170,12 @@ func shownJudgement(module *match.Module, matched *match.Result, verdictOf map[*
 }
 
 // setAside marks the rejected files that are no cause for alarm. A rejected file is news only if it was given
-// for the profile, belongs to no other profile that it was given for, and nothing has taken its place.
+// for the profile, belongs to no other profile that it may have been meant for, and nothing has taken its place.
 func setAside(conclusions []*conclusion) {
 	belongsToOne := map[*file]bool{}
 	for _, c := range conclusions {
 		for _, v := range c.verdicts {
-			belongsToOne[v.file] = belongsToOne[v.file] || v.given && v.verdict.Accepted()
+			belongsToOne[v.file] = belongsToOne[v.file] || (v.given || v.alone) && v.verdict.Accepted()
 		}
 	}
 	for _, c := range conclusions {

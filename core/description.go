@@ -33,7 +33,7 @@ type FileID string
 //
 //	{"version": 2, "nextProfile": 1,
 //	 "drops": [{"for": [0], "inputs": [{"key": "k1", "name": "cpu.pprof"}]},
-//	           {"for": [0], "inputs": [{"key": "k2", "name": "app"}]}],
+//	           {"for": [0], "alone": true, "inputs": [{"key": "k2", "name": "app"}]}],
 //	 "profiles": [{"id": 0, "file": "k1"}],
 //	 "overrides": [{"profile": 0, "file": "k2"}]}
 type description struct {
@@ -48,10 +48,10 @@ type description struct {
 type drop struct {
 	Inputs []inputEntry `json:"inputs"`
 	// For lists the profiles that the inputs were given for: those that came
-	// with them, or else those that were in view.
+	// with them, or else those that were in view, or else the first to come.
 	For []ProfileID `json:"for,omitempty"`
-	// Early is set if no profile was open. The inputs are then for the first ones to come.
-	Early bool `json:"early,omitempty"`
+	// Alone is set if the inputs did not come with those profiles, so that For is only a guess.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // inputEntry is one file or link that the user gave.
@@ -77,7 +77,7 @@ type Link struct {
 // refusal is why a file could not be opened.
 type refusal struct {
 	Reason string `json:"reason"`
-	// Stray is set if the file was simply not for us, so that nothing is missing without it.
+	// Stray is set if the file is known to be no profile, so that no sum lacks it.
 	Stray bool `json:"stray,omitempty"`
 }
 
@@ -113,6 +113,7 @@ func (d description) clone() description {
 		d.Drops[i].Inputs = slices.Clone(d.Drops[i].Inputs)
 		d.Drops[i].For = slices.Clone(d.Drops[i].For)
 	}
+	d.eachInput(func(_ *drop, entry *inputEntry) { entry.Removed = slices.Clone(entry.Removed) })
 	return d
 }
 

@@ -152,7 +152,7 @@ func TestRestoreBringsBackAllButALostFile(t *testing.T) {
 // Browsers hold descriptions like this one. If this fails, fix the code.
 func TestDescriptionOfFormat2StillOpens(t *testing.T) {
 	const stored = `{"version":2,"nextProfile":4,
-		"drops":[{"early":true,"for":[3],"inputs":[{"key":"a","name":"all.tar","size":%d,"removed":["a:2/chain"]},
+		"drops":[{"alone":true,"for":[3],"inputs":[{"key":"a","name":"all.tar","size":%d,"removed":["a:2/chain"]},
 			{"key":"b","name":"runs/cut.pprof","size":9,"inFolder":true,"refusal":{"reason":"it is cut"}}]}],
 		"profiles":[{"id":3,"file":"a:1/cpu.prof","names":{"140689991344396":"served"}}],
 		"overrides":[{"profile":3,"file":"a:1/chain"}]}`

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"trueflame/core/report"
@@ -19,6 +21,8 @@ type OpenProfile struct {
 	Samples int       `json:"samples"`
 	// Linked is set for a profile that came in a link. Its names are fixed, so no file can add to them.
 	Linked bool `json:"linked"`
+	// InBatch is set if other profiles came in the same drop.
+	InBatch bool `json:"inBatch"`
 }
 
 // OpenFile is one of the user's own files in an Inventory.
@@ -37,7 +41,7 @@ func (a *Assessment) Inventory() Inventory {
 	inventory := Inventory{Profiles: []OpenProfile{}, Files: []OpenFile{}}
 	for _, c := range a.conclusions {
 		p := &c.profile
-		inventory.Profiles = append(inventory.Profiles, OpenProfile{ID: ProfileID(p.ID), Name: p.Name, Samples: p.Samples, Linked: c.linked})
+		inventory.Profiles = append(inventory.Profiles, OpenProfile{ID: ProfileID(p.ID), Name: p.Name, Samples: p.Samples, Linked: c.linked, InBatch: c.inBatch})
 	}
 	for _, f := range a.files {
 		if d := &f.described; !f.file.inLink {
@@ -47,16 +51,28 @@ func (a *Assessment) Inventory() Inventory {
 	return inventory
 }
 
-// groupOf returns a file's OpenFile.Group.
-func (w *Workspace) groupOf(f *file) string {
-	input := w.contents[f.id.input()][0]
+// groupNames names folders and archives. Those that share a name are numbered in the order given.
+type groupNames struct {
+	drops map[string][]int
+}
+
+// of returns a file's OpenFile.Group, given the input that it is or was found in.
+func (g *groupNames) of(f openFile, input *file) string {
+	name := input.described.Name
 	switch {
 	case input.isMember:
-		folder, _, _ := strings.Cut(input.described.Name, "/")
-		return folder
-	case input.described.Kind == report.KindArchive:
-		return input.described.Name
-	default:
+		name, _, _ = strings.Cut(name, "/")
+	case input.described.Kind != report.KindArchive:
 		return ""
 	}
+	if g.drops == nil {
+		g.drops = map[string][]int{}
+	}
+	if !slices.Contains(g.drops[name], f.drop) {
+		g.drops[name] = append(g.drops[name], f.drop)
+	}
+	if at := slices.Index(g.drops[name], f.drop); at > 0 {
+		return fmt.Sprintf("%s (%d)", name, at+1)
+	}
+	return name
 }

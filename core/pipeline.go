@@ -58,12 +58,9 @@ type namedProfile struct {
 	coverage *report.Coverage
 }
 
-func (w *Workspace) candidatesFor(id ProfileID, files []openFile) candidates {
+func (w *Workspace) candidatesFor(id ProfileID) candidates {
 	var c candidates
-	for _, f := range files {
-		if f.binary == nil {
-			continue
-		}
+	for _, f := range w.listing().binaries {
 		c.binaries = append(c.binaries, f.binary)
 		if slices.Contains(w.state.Overrides, override{Profile: id, File: f.id}) {
 			c.overridden = append(c.overridden, f.binary)
@@ -109,13 +106,13 @@ func containsAll(all, some []*program.Binary) bool {
 // Named returns a profile with the names that its accepted files give. It
 // returns the same pointer until something changes that could change a name.
 func (w *Workspace) Named(job *platform.Job, id ProfileID) (*table.Profile, error) {
-	return w.present(job, id, w.files(), w.readable)
+	return w.present(job, id, w.readable)
 }
 
 // presenter makes the names of a profile readable: all of them, or enough for a first look.
 type presenter func(*platform.Job, *namedProfile) (*table.Profile, error)
 
-func (w *Workspace) present(job *platform.Job, id ProfileID, files []openFile, with presenter) (*table.Profile, error) {
+func (w *Workspace) present(job *platform.Job, id ProfileID, with presenter) (*table.Profile, error) {
 	p, err := w.pipeline(id)
 	if err != nil {
 		return nil, err
@@ -123,7 +120,7 @@ func (w *Workspace) present(job *platform.Job, id ProfileID, files []openFile, w
 	if p.recording.linked != nil {
 		return p.raw, nil
 	}
-	named, err := p.name(job, w.candidatesFor(id, files))
+	named, err := p.name(job, w.candidatesFor(id))
 	if err != nil {
 		return nil, err
 	}
@@ -161,9 +158,9 @@ func (w *Workspace) draft(job *platform.Job, named *namedProfile) (*table.Profil
 // Drafts is Named for the first flame graph, for each open profile. Until Named or
 // Audit has been called, functions too light to show a name there may still be mangled.
 func (w *Workspace) Drafts(job *platform.Job) (map[ProfileID]*table.Profile, error) {
-	drafts, files := map[ProfileID]*table.Profile{}, w.files()
+	drafts := map[ProfileID]*table.Profile{}
 	for _, id := range w.Profiles() {
-		draft, err := w.present(job, id, files, w.draft)
+		draft, err := w.present(job, id, w.draft)
 		if err != nil {
 			return nil, err
 		}

@@ -49,6 +49,10 @@ func Restore(job *platform.Job, saved string, inputs []Input) (w *Workspace, los
 	if w.state.Version != descriptionVersion {
 		return nil, nil, fmt.Errorf("the record of what was open has version %d, and this trueflame reads version %d", w.state.Version, descriptionVersion)
 	}
+	heldProfile := map[string]bool{}
+	for _, p := range w.state.Profiles {
+		heldProfile[p.File.input()] = true
+	}
 	kept := map[string]io.ReaderAt{}
 	for _, input := range inputs {
 		kept[input.Key] = input.ReaderAt
@@ -62,6 +66,8 @@ func Restore(job *platform.Job, saved string, inputs []Input) (w *Workspace, los
 		files, err = readAgain(job, entry, kept[entry.Key])
 		w.setContent(entry.Key, files)
 		if entry.Refusal != nil && !wasRefused {
+			entry.Refusal.Stray = !heldProfile[entry.Key]
+			files[0].stray = entry.Refusal.Stray
 			lost = append(lost, files[0].refusal())
 		}
 	})
@@ -104,14 +110,11 @@ func isReadable(f platform.File) bool {
 
 // reopenProfiles gives each profile its pipeline, and closes those whose file is gone.
 func (w *Workspace) reopenProfiles() {
-	byID := map[FileID]*file{}
-	for _, f := range w.files() {
-		byID[f.id] = f.file
-	}
+	byID := w.listing().byID
 	var found []profileEntry
 	for _, entry := range w.state.Profiles {
 		f := byID[entry.File]
-		if f != nil && entry.Index >= 0 && entry.Index < len(f.profiles) {
+		if f.file != nil && entry.Index >= 0 && entry.Index < len(f.profiles) {
 			w.pipelines[entry.ID] = newPipeline(f.profiles[entry.Index], entry.Names)
 			found = append(found, entry)
 		}

@@ -15,6 +15,7 @@ import (
 	"trueflame/core/query/views"
 	"trueflame/core/report"
 	"trueflame/core/share"
+	"trueflame/core/table"
 	"trueflame/core/trust"
 	"trueflame/internal/fixture"
 	"trueflame/internal/platform"
@@ -57,7 +58,7 @@ func TestTheRightBuildEndsTheAlarmOfAWrongOne(t *testing.T) {
 	profile, right, wrong := builds(t, "amd64")
 	for _, order := range [][]platform.File{{profile, wrong, right}, {wrong, profile, right}, {right, wrong, profile}} {
 		s := open(t, order...)
-		s.wantTrust(0, report.Good, "chain verified", "Set aside: chain")
+		s.wantTrust(0, report.Good, "chain verified", "Set aside: another chain")
 		if checks := s.checks(0); checks.Alarms != 0 || checks.Files[1].SetAside == "" || len(checks.Files[1].OverrideFor) > 0 {
 			t.Errorf("the wrong build is not listed quietly: %+v", checks.Files)
 		}
@@ -170,9 +171,11 @@ func TestAMergeNamesTheProfileThatWasLeftOut(t *testing.T) {
 	const statement = "Left out, since it cannot be read: b.prof and d.pprof"
 	wantText(t, s.line(0, 1), statement)
 	wantText(t, s.link(views.View{Profiles: []int{0, 1}}, 0).line(0, 1), statement)
-	if strings.Contains(s.line(0), "Left out") {
-		t.Errorf("one profile lacks nothing: %s", s.line(0))
+	if line := trust.Line(s.assess().Checks([]core.ProfileID{1}, []core.ProfileID{0}).Trust); strings.Contains(line, "Left out") {
+		t.Errorf("neither side of a comparison is a sum: %s", line)
 	}
+	s.drop(nil, platform.Bytes("runs/b.prof", whole))
+	wantText(t, s.line(0, 1, 2), "cannot be read: d.pprof")
 }
 
 func TestATruncatedBinaryIsNotCalledAWrongBuild(t *testing.T) {
@@ -205,5 +208,53 @@ func TestEachShareOfStacksCanBeShownAlsoInALink(t *testing.T) {
 		if told := s.report().Profiles[0].Stacks; math.Abs(told.Whole+told.Broken+told.Unchecked-1) > 1e-9 || math.Abs(told.Broken-stacks.Broken) > 1e-3 {
 			t.Errorf("the shares are %+v, want %+v", told, stacks)
 		}
+	}
+}
+
+func TestAWholeCopyEndsTheWarningOfACutOne(t *testing.T) {
+	whole := fixture.Bytes(t, "amd64/chain")
+	s := open(t, fixture.File(t, "amd64/cpu.prof"), platform.Bytes("chain", whole[:len(whole)-100]))
+	if !s.report().Alarming() {
+		t.Error("a failed copy passes the check")
+	}
+	s.add(platform.Bytes("chain", whole))
+	s.wantTrust(0, report.Good, "chain verified", "Set aside: another chain")
+}
+
+func TestACutGoBinaryKeepsItsBuildID(t *testing.T) {
+	whole := fixture.Read(t, fixture.BuildGo(t, "gochain", "amd64", "-ldflags=-B 0xabcdef01"))
+	whole.Size /= 2
+	whole.ReaderAt = whole.Section(0, whole.Size)
+	if f := open(t, whole).report().Files[0]; !f.Truncated || f.BuildID != "abcdef01" {
+		t.Errorf("%+v", f)
+	}
+}
+
+func TestABinaryThatCameBeforeItsProfileBelongsToThat(t *testing.T) {
+	old, _, _ := builds(t, "amd64")
+	next, nextBinary, _ := builds(t, "arm64")
+	s := open(t, old, renamed(nextBinary, "secret"))
+	s.wantTrust(0, report.Bad, "secret is not the binary")
+	s.add(next)
+	if line := s.link(views.View{}, 0).line(0); s.checks(0, 1).Alarms != 0 || strings.Contains(line, "secret") {
+		t.Errorf("the page says %q, and a link %q", s.line(0, 1), line)
+	}
+	// Without any profile it is waiting again, for whichever comes.
+	s.Remove(s.Profiles(), nil)
+	s.add(old)
+	s.wantTrust(2, report.Bad, "secret is not the binary")
+}
+
+func TestAThinProgramWithoutItsLibraryIsNotGood(t *testing.T) {
+	s := open(t, fixtures(t, "amd64", "cpu.prof", "chain")...)
+	s.edit(func(p *table.Profile) {
+		library, _ := mappingOf(p, "libapply.so")
+		inLibrary := table.LocationID(slices.Index(p.Locations.Mapping, library))
+		last := p.Samples.Stack(table.SampleID(p.Samples.Len() - 1))
+		main := last[len(last)-1]
+		p.Samples = table.Samples{Stacks: []table.LocationID{inLibrary, inLibrary, inLibrary, main}, StackEnd: []uint32{4}, Values: [][]int64{{1}, {1}}}
+	})
+	if coverage := s.report().Profiles[0].Coverage; coverage.Ample || !slices.Equal(coverage.Checked, []string{"chain"}) {
+		t.Errorf("%+v", coverage)
 	}
 }

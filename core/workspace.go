@@ -26,6 +26,8 @@ type Workspace struct {
 	contents  map[string][]*file
 	pipelines map[ProfileID]*pipeline
 	demangler symbolize.Demangler
+	// listed is nil until it is needed, and again after a change.
+	listed *listing
 }
 
 // Clone returns a workspace that can be changed without affecting this one.
@@ -53,35 +55,6 @@ func (w *Workspace) pipeline(id ProfileID) (*pipeline, error) {
 	return p, nil
 }
 
-// openFile is a file that is open, with the drop that brought it.
-type openFile struct {
-	*file
-	drop *drop
-}
-
-// files lists what is open in the order of Report.Files: the members of
-// archives and folders come after all that was given directly.
-func (w *Workspace) files() []openFile {
-	holdsOpenProfile := map[FileID]bool{}
-	for _, p := range w.state.Profiles {
-		holdsOpenProfile[p.File] = true
-	}
-	var direct, members []openFile
-	w.state.eachInput(func(d *drop, entry *inputEntry) {
-		for _, f := range w.contents[entry.Key] {
-			switch {
-			case slices.Contains(entry.Removed, f.id):
-			case f.described.Kind == report.KindProfile && !holdsOpenProfile[f.id]:
-			case f.isMember:
-				members = append(members, openFile{f, d})
-			default:
-				direct = append(direct, openFile{f, d})
-			}
-		}
-	})
-	return append(direct, members...)
-}
-
 // Sources lists the source files.
 func (w *Workspace) Sources() []platform.File {
 	var sources []platform.File
@@ -104,18 +77,19 @@ func (w *Workspace) Remove(profiles []ProfileID, files []FileID) {
 		for _, f := range w.contents[entry.Key] {
 			if removed[FileID(entry.Key)] || removed[f.id] {
 				removed[f.id] = true
-				entry.Removed = append(slices.Clip(entry.Removed), f.id)
+				entry.Removed = append(entry.Removed, f.id)
 			}
 		}
 	})
-	w.state.Profiles = slices.DeleteFunc(w.state.Profiles, func(p profileEntry) bool {
-		return removed[p.File] || slices.Contains(profiles, p.ID)
-	})
+	closed := setOf(profiles)
+	w.state.Profiles = slices.DeleteFunc(w.state.Profiles, func(p profileEntry) bool { return removed[p.File] || closed[p.ID] })
 	w.forgetUnused()
 }
 
 // forgetUnused drops every mention of a profile or a file that is no longer open, and frees its memory.
 func (w *Workspace) forgetUnused() {
+	w.listed = nil
+	defer func() { w.listed = nil }() // the drops are about to move
 	isOpen, inUse := map[FileID]bool{}, map[string]bool{}
 	for _, f := range w.files() {
 		isOpen[f.id] = true
@@ -125,7 +99,8 @@ func (w *Workspace) forgetUnused() {
 			inUse[f.id.input()] = true
 		}
 	}
-	isClosed := func(id ProfileID) bool { return w.state.profile(id) == nil }
+	isOpenProfile := setOf(w.Profiles())
+	isClosed := func(id ProfileID) bool { return !isOpenProfile[id] }
 	for i := range w.state.Drops {
 		d := &w.state.Drops[i]
 		d.Inputs = slices.DeleteFunc(d.Inputs, func(entry inputEntry) bool { return !inUse[entry.Key] })

@@ -128,6 +128,16 @@ test("a binary that was rebuilt before it could be stored is all that a reload l
     await app.page.getByRole("menuitemcheckbox", { name: "Keep files" }).click();
     await expect.poll(() => stored(app, "steps")).toBe(1);
     await expectAllButTheBinary(app);
+
+    // Once the binary has been copied, Back takes the copy and not the file on the disk.
+    fs.writeFileSync(paths[1], example("cpp")[1].buffer);
+    await app.until("flame", () => app.page.locator("input[type=file]").first().setInputFiles(paths[1]));
+    await expect.poll(() => stored(app, "steps")).toBe(2);
+    await app.button("trueflame").click();
+    await expect(app.button("Choose files")).toBeVisible();
+    rebuild(paths[1]);
+    await app.page.goBack();
+    await expect(app.trust).toContainText("render.gz verified");
   } finally {
     await context.close();
   }
@@ -178,4 +188,29 @@ test("sessions stored in format 1 open from the list, and in a tab that is reloa
   await expect.poll(() => stored(app, "sessions", "libapply.so")).toBe(1);
   await page.reload();
   await expect(app.trust).toContainText("chain is not the binary");
+});
+
+test("two tabs with one recent entry keep a session each, and share the choice to keep", async ({
+  app,
+  page,
+  context,
+}) => {
+  await app.open(shop("a.pprof"));
+  await expect.poll(() => stored(app, "sessions")).toBe(1);
+  const other = new App(await context.newPage(), app.url);
+  await other.page.goto(app.url);
+  await other.until("flame", () => other.button(/^a\.pprof/).click());
+  await app.open(shop("mine.pprof"));
+  await other.open(shop("theirs.pprof"));
+  await expect.poll(() => stored(app, "steps")).toBe(3);
+  await page.reload();
+  await painted(app);
+  expect((await app.report()).files.map((f) => f.name)).toEqual(["a.pprof", "mine.pprof"]);
+  expect(await stored(app, "sessions")).toBe(2);
+
+  await other.button("Don’t keep files").click();
+  await expect(page.getByRole("complementary", { name: "Browser storage" })).toBeHidden();
+  await app.open(shop("later.pprof"));
+  await app.report();
+  expect(await stored(app, "steps")).toBe(0);
 });

@@ -90,8 +90,8 @@ func (h *rawHeader) entries(table headerTable, n int) [][]byte {
 
 // rawSection is a section that has content in the file.
 type rawSection struct {
-	end    uint64
-	isCode bool
+	start, end     uint64
+	isCode, isNote bool
 }
 
 func (h *rawHeader) sections() []rawSection {
@@ -103,6 +103,8 @@ func (h *rawHeader) sections() []rawSection {
 			continue
 		}
 		sections = append(sections, rawSection{
+			start:  h.word(entry, h.sectionOffset),
+			isNote: kind == elf.SHT_NOTE,
 			end:    endOf(h.word(entry, h.sectionOffset), h.word(entry, h.sectionSize)),
 			isCode: elf.SectionFlag(h.word(entry, flagsField))&elf.SHF_EXECINSTR != 0,
 		})

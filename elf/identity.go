@@ -59,6 +59,14 @@ func (f *File) readIdentity() {
 			f.readNotes(readSmall(p.Open()))
 		}
 	}
+	// Go puts its section headers first and their names last, and no program header covers its GNU note.
+	if len(h.Sections) == 0 {
+		for _, s := range readRawHeader(f.source).sections() {
+			if s.isNote && s.end > 0 {
+				f.readNotes(readSmall(f.source.Section(int64(s.start), int64(s.end-s.start))))
+			}
+		}
+	}
 	f.Library = f.Relocatable && !f.isPIE()
 }
 

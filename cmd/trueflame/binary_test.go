@@ -72,7 +72,7 @@ func TestVerdictsSetTheExitStatus(t *testing.T) {
 	if brief := trueflame(t, "check", cpu, wrong, wrong, wrong, wrong, wrong); strings.Count(brief.stdout, "\n") > 12 {
 		t.Errorf("that is more than a few lines:\n%s", brief.stdout)
 	}
-	trueflame(t, "check", cpu, wrong, right).expect(t, 1, "Set aside: app", "")
+	trueflame(t, "check", cpu, wrong, right).expect(t, 1, "Set aside: another app", "")
 	trueflame(t, "check", right).expect(t, 0, "OK", "")
 	trueflame(t, "check", cpu, wrong).expect(t, 1, "app: mismatch", "")
 	trueflame(t, "export", "--format", "folded", cpu, right).expect(t, 0, "hot 7\n", "")

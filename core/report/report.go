@@ -113,11 +113,11 @@ func (r *Report) Overridden() []string {
 }
 
 // Alarming tells whether `check` fails: there is a mismatch, a finding above
-// info, or binaries were judged and none was accepted.
+// info, or a truncated copy of a binary, or binaries were judged and none was accepted.
 func (r *Report) Alarming() bool {
 	judged, accepted := false, false
 	for _, f := range r.Files {
-		if f.Verdict == Mismatch {
+		if f.Verdict == Mismatch || f.Truncated && f.Verdict.Accepted() {
 			return true
 		}
 		judged = judged || f.Verdict != ""

@@ -7,8 +7,8 @@ type Standing struct {
 	Verdict Verdict `json:"verdict"`
 	// Overridden is set where the user had the file used despite a mismatch.
 	Overridden bool `json:"overridden,omitempty"`
-	// SetAside is set for a rejected file that is no cause for alarm: its mapping
-	// has an accepted file, or it was not given for this profile.
+	// SetAside is set for a rejected or truncated file that is no cause for alarm: its
+	// mapping has a better file, or it was not given for this profile.
 	SetAside bool `json:"setAside,omitempty"`
 }
 
@@ -19,8 +19,8 @@ type Coverage struct {
 	// Checked and Unchecked name the modules that make such calls and other calls, heaviest first.
 	Checked   []string `json:"checked"`
 	Unchecked []string `json:"unchecked"`
-	// Ample is set if that is enough to speak for the profile: the program itself is
-	// not unchecked, and either most samples pass through it or most calls were checked.
+	// Ample is set if that is enough to speak for the profile: the program itself is not
+	// unchecked, and most samples were taken in checked code or in a function that it called directly.
 	Ample bool `json:"ample"`
 }
 

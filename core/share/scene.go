@@ -35,7 +35,7 @@ func Capture(job *platform.Job, ws *core.Workspace, view views.View) (export.Sce
 	if err != nil {
 		return export.Scene{}, nil, err
 	}
-	r := assessment.ReportOn(core.ProfileIDs(view.Profiles, view.Base))
+	r := assessment.ReportOn(core.ProfileIDs(view.Profiles), core.ProfileIDs(view.Base))
 	scene := export.Scene{View: view, Caveats: trust.Caveats(r), Trust: trust.OfShared(r)}
 	for _, p := range r.Profiles {
 		named, err := ws.Named(job, core.ProfileID(p.ID))

@@ -21,7 +21,7 @@ func OfProfile(r *report.Report, p *report.Profile, audited bool) report.Trust {
 	} else {
 		statements = append(statements, plain(report.AboutPending, "Checking stacks"))
 	}
-	isThin := slices.ContainsFunc(p.Standings, func(s report.Standing) bool { return s.Verdict == report.Consistent })
+	isThin := slices.ContainsFunc(p.Standings, func(s report.Standing) bool { return s.Verdict == report.Consistent && !s.SetAside })
 	// A depth limit is no warning, but the stacks that it cut are not good either.
 	manyBroken := p.Stacks != nil && p.Stacks.Broken >= 0.01
 	return sumUp(statements, audited && p.Coverage != nil && p.Coverage.Ample && !isThin && !manyBroken)
@@ -30,7 +30,7 @@ func OfProfile(r *report.Report, p *report.Profile, audited bool) report.Trust {
 // ToneOf says how a verdict should look.
 func ToneOf(verdict report.Verdict, setAside bool) report.Tone {
 	switch {
-	case verdict == report.Verified:
+	case verdict == report.Verified && !setAside:
 		return report.Good
 	case verdict == report.Mismatch && !setAside:
 		return report.Bad
@@ -88,7 +88,7 @@ func aboutFiles(r *report.Report, p *report.Profile) []report.Statement {
 		case inUse && f.Truncated:
 			add(claim{report.AboutDamaged, report.Warn, "is truncated"}, f)
 		case inUse && f.Error != "":
-			add(claim{report.AboutDamaged, report.Warn, "is damaged"}, f)
+			add(claim{report.AboutDamaged, report.Warn, "could not be read in full"}, f)
 		}
 	}
 	var statements []report.Statement

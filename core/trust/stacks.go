@@ -100,7 +100,11 @@ func whyUnchecked(r *report.Report, p *report.Profile) string {
 	}
 	for _, m := range r.Mappings {
 		if m.Profile == p.ID && m.File != nil && m.Verdict.Accepted() {
-			return path.Base(r.Files[*m.File].Name) + " gives names, but no code to check them against"
+			f := r.Files[*m.File]
+			if f.Truncated {
+				return "too little is left of " + path.Base(f.Name)
+			}
+			return path.Base(f.Name) + " gives names, but no code to check them against"
 		}
 	}
 	return "no binary was accepted"

@@ -74,7 +74,7 @@ func aboutLeftOut(r *report.Report) []report.Statement {
 	for _, p := range r.Profiles {
 		files = append(files, p.LeftOut...)
 	}
-	if len(files) == 0 || len(r.Profiles) < 2 {
+	if len(files) == 0 {
 		return nil
 	}
 	return []report.Statement{{Kind: report.AboutLeftOut, Tone: report.Warn, Text: "Left out, since it cannot be read: " + listFiles(r, files)}}
@@ -118,14 +118,14 @@ func wantedFile(m report.Mapping) string {
 	return name
 }
 
-// aboutSetAside names the mismatches that no profile in view has a use for, or alarm at.
+// aboutSetAside names the files that looked meant for a profile in view, but concern none.
 func aboutSetAside(r *report.Report) []report.Statement {
 	var files []int
 	concernsOne := map[int]bool{}
 	for _, p := range r.Profiles {
 		for _, s := range p.Standings {
 			concernsOne[s.File] = concernsOne[s.File] || !s.SetAside
-			if s.SetAside && s.Verdict == report.Mismatch {
+			if s.SetAside && s.Verdict != report.Unrelated {
 				files = append(files, s.File)
 			}
 		}
@@ -134,7 +134,13 @@ func aboutSetAside(r *report.Report) []report.Statement {
 	if len(files) == 0 {
 		return nil
 	}
-	return []report.Statement{plain(report.AboutSetAside, "Set aside: "+listFiles(r, files))}
+	text := listFiles(r, files)
+	for file, concerns := range concernsOne {
+		if concerns && path.Base(r.Files[file].Name) == text {
+			text = "another " + text
+		}
+	}
+	return []report.Statement{plain(report.AboutSetAside, "Set aside: "+text)}
 }
 
 func aboutNotes(r *report.Report) []report.Statement {

@@ -76,6 +76,9 @@ func listFiles(r *report.Report, files []int) string {
 	for _, file := range slices.Compact(files) {
 		names = append(names, path.Base(r.Files[file].Name))
 	}
+	if len(names) > 1 && len(slices.Compact(slices.Clone(names))) == 1 {
+		return fmt.Sprintf("%d files named %s", len(names), names[0])
+	}
 	return list(names)
 }
 

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { preparing } from "../core/client";
 import { activity } from "../state/activity";
-import { clearErrors, errors, notice } from "../state/errors";
+import { dismissErrors, errors, notice, tryAgain } from "../state/errors";
 import { Icon, IconButton } from "../widgets/Icon";
 import { OfferCard } from "./Profiles";
 
@@ -13,11 +13,6 @@ function Alerts(): JSX.Element | null {
     if (messages.length) performance.mark("trueflame:error");
   }, [messages]);
   if (!messages.length) return null;
-  const retry = messages.findLast((problem) => problem.retry)?.retry;
-  const tryAgain = (): void => {
-    clearErrors();
-    retry?.();
-  };
   return (
     <div class="toast error" role="alert">
       <Icon name="warning" />
@@ -26,12 +21,12 @@ function Alerts(): JSX.Element | null {
           <p key={message}>{message}</p>
         ))}
       </div>
-      {retry && (
+      {messages.some((problem) => problem.retries.length) && (
         <button type="button" class="button" onClick={tryAgain}>
           Try again
         </button>
       )}
-      <IconButton icon="cross" label="Dismiss" onClick={clearErrors} />
+      <IconButton icon="cross" label="Dismiss" onClick={dismissErrors} />
     </div>
   );
 }

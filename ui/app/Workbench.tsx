@@ -93,7 +93,8 @@ function Lower(): JSX.Element {
         />
       </div>
       <div id="lower" class="panel" role="tabpanel" aria-labelledby="lower-tab">
-        <Content />
+        {/* A panel keeps its last figures while it waits for new ones, and here none will come. */}
+        {(!viewError.value || panel.value === "checks") && <Content />}
       </div>
     </div>
   );

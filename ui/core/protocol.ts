@@ -67,6 +67,7 @@ export interface Checks {
 // service.checksArgs
 export interface ChecksArgs {
   profiles: ProfileID[];
+  base: ProfileID[];
 }
 
 // link.Contents
@@ -458,6 +459,7 @@ export interface OpenProfile {
   name: string;
   samples: number;
   linked: boolean;
+  inBatch: boolean;
 }
 
 // service.opened

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { FileKind, OpenFile } from "../core/protocol";
 import { remove } from "../state/open";
+import { checks } from "../state/trust";
 import { plural } from "../state/words";
 import { files } from "../state/workspace";
 import { firstClick } from "../widgets/clicks";
@@ -16,11 +17,18 @@ const kindWords: Record<FileKind, string> = {
   refused: "could not be opened",
 };
 
+/** Two builds often share a name, and their verdicts tell them apart. */
+function verdictOf(file: OpenFile): string {
+  const check = checks.value?.files.find(({ id }) => id === file.id);
+  if (!check) return "";
+  return `, ${check.setAside ? "set aside" : check.verdict}`;
+}
+
 function FileRow({ file }: { file: OpenFile }): JSX.Element {
   return (
     <li class="file-row">
       <span class="grow clip" title={file.error ? `${file.name}: ${file.error}` : file.name}>
-        {file.name} <span class="muted">{kindWords[file.kind]}</span>
+        {file.name} <span class="muted">{kindWords[file.kind] + verdictOf(file)}</span>
       </span>
       <IconButton icon="cross" label={`Remove ${file.name}`} onClick={firstClick(() => remove({ files: [file.id] }))} />
     </li>

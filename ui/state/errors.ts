@@ -4,8 +4,8 @@ import { Cancelled, CouldNotStart, Lost } from "../core/connection";
 
 export interface Problem {
   message: string;
-  /** Repeats what failed, where that could help. */
-  retry?: () => void;
+  /** These repeat what failed, where that could help. */
+  retries: (() => void)[];
 }
 
 export const errors = signal<Problem[]>([]);
@@ -21,11 +21,25 @@ export function messageOf(error: unknown): string {
 export function showError(error: unknown, retry?: () => void): void {
   if (error instanceof Cancelled || error instanceof Lost) return;
   const message = messageOf(error);
-  errors.value = [...errors.value.filter((other) => other.message !== message), { message, retry }];
+  // Several drops can fail for one reason, and each is to be tried again.
+  const earlier = errors.value.find((other) => other.message === message)?.retries ?? [];
+  const retries = retry ? [...earlier, retry] : earlier;
+  errors.value = [...errors.value.filter((other) => other.message !== message), { message, retries }];
 }
 
-export function clearErrors(): void {
+export function dismissErrors(): void {
   errors.value = [];
+}
+
+/** For the start of something new. What is still waiting to be tried again stays. */
+export function clearErrors(): void {
+  errors.value = errors.value.filter((problem) => problem.retries.length);
+}
+
+export function tryAgain(): void {
+  const retries = errors.value.flatMap((problem) => problem.retries);
+  dismissErrors();
+  for (const retry of retries) retry();
 }
 
 /** Does what the user asked for, and shows any failure. If the core could not start, the alert offers to try again. */

@@ -1,10 +1,11 @@
 // Keeps the current session in the browser's storage, and brings stored ones back.
 import { computed, effect, signal } from "@preact/signals";
 import type { Input } from "../worker/messages";
-import { upToDate } from "./answers";
+import { upToDate, viewError } from "./answers";
+import { claim } from "./claims";
 import { showError, showNotice } from "./errors";
 import { startOnce } from "./open";
-import { currentSource, session, stepIntoSession } from "./session";
+import { currentSource, newKey, session, stepIntoSession } from "./session";
 import { readSetting, writeSetting } from "./settings";
 import * as store from "./store";
 import { view } from "./view";
@@ -89,10 +90,15 @@ function saving(): () => Promise<void> {
 const viewDelay = 500;
 
 export function startKeeping(): void {
+  addEventListener("storage", () => {
+    choice.value = readSetting("local", "remember"); // another tab may have changed it
+  });
   let queue = Promise.resolve();
   // Saving waits for the flame graph, so that it never delays one.
   effect(() => {
-    if (!keeping.value || !profiles.value.length || changing.value || !upToDate.value || stamp() === stored) return;
+    const isAtRest = !changing.value && (upToDate.value || !!viewError.value);
+    if (!keeping.value || !profiles.value.length || !isAtRest || stamp() === stored) return;
+    void claim(session.value.id);
     stored = stamp();
     const save = saving();
     queue = queue.then(() => new Promise((later) => setTimeout(later))).then(save);
@@ -116,13 +122,17 @@ export async function restoreStored(
 ): Promise<boolean> {
   const loaded = await store.load(id).catch(() => null);
   if (!loaded) return false;
-  const { record, files, journal } = loaded;
+  const { files, journal } = loaded;
+  // Two tabs must not write one record, so the second works on a copy.
+  const isOurs = await claim(id);
+  const record = isOurs ? loaded.record : { ...loaded.record, id: newKey() };
   const options = {
     label: "Restoring what was open",
     files,
     apply(_: unknown, before: Snapshot): void {
       enter(record, before);
-      stored = stamp(); // so a record of format 1 stays as it is, for earlier builds, until the user changes it
+      // A record of format 1 thus stays as it is, for earlier builds, until the user changes it.
+      if (isOurs) stored = stamp();
     },
   };
   if (journal) await change("replayJournal", () => ({ steps: journal }), options);
@@ -132,7 +142,7 @@ export async function restoreStored(
 
 export function openRecent(id: string): Promise<void> {
   return startOnce(async () => {
-    if (await restoreStored(id, (record, before) => stepIntoSession(id, record.view, before))) return;
+    if (await restoreStored(id, (record, before) => stepIntoSession(record.id, record.view, before))) return;
     await refreshRecent();
     showError("That profile is no longer in the browser's storage.");
   });

@@ -2,11 +2,12 @@
 import { embedded, standalone } from "../core/assets";
 import type { View } from "../core/protocol";
 import { addressesIn, answerFetchRequest, mayFetch, openAddresses } from "./addresses";
-import { attempt } from "./errors";
+import { attempt, clearErrors } from "./errors";
 import { readFragment, sessionOfEntry, sourceNames, sourceOf, writeEntry, writeFragment } from "./fragment";
 import { restoreStored } from "./keeping";
 import { closeAll, currentSource, enterSession, leftSession, newKey, session } from "./session";
 import { readSetting } from "./settings";
+import { withStoredCopies } from "./store";
 import { abandonViewWrite, fragmentOf, showView, view, viewIn } from "./view";
 import { change, type Snapshot, snapshot } from "./workspace";
 
@@ -65,10 +66,11 @@ async function openHosted(arrival: Arrival): Promise<void> {
 /** Goes back to a session that this tab has left or the browser has stored. It tells whether there was one. */
 async function returnTo(id: string, arrival: Arrival): Promise<boolean> {
   const left = leftSession(id);
-  if (!left) return !standalone && restoreStored(id, (record, before) => enter(arrival, id, before, !!record.asNamed));
+  if (!left)
+    return !standalone && restoreStored(id, (record, before) => enter(arrival, record.id, before, !!record.asNamed));
   await change("restore", () => ({ description: left.snapshot.description }), {
     label: "Restoring what was open",
-    files: left.snapshot.files,
+    files: await withStoredCopies(left.snapshot.files),
     apply: (_, before) => enterSession(left.session, arrival.view, before),
   });
   return true;
@@ -145,7 +147,10 @@ function sessionOfEarlierRelease(): string | undefined {
 }
 
 export function followAddress(): void {
-  addEventListener("popstate", () => onArrival(sessionOfEntry()));
+  addEventListener("popstate", () => {
+    clearErrors();
+    onArrival(sessionOfEntry());
+  });
   snapshot.subscribe(() => {
     if (!underway) correctEntry();
   });

@@ -3,8 +3,8 @@ import { signal } from "@preact/signals";
 import { restart } from "../core/client";
 import type { AddedProfile, FileCheck, State } from "../core/protocol";
 import type { Input, NamedBlob } from "../worker/messages";
-import { attempt, clearErrors } from "./errors";
-import { offer, profilesInView, shownProfiles } from "./profiles";
+import { attempt, clearErrors, showNotice } from "./errors";
+import { namesOf, offer, profilesInView, shownProfiles } from "./profiles";
 import { newKey, stepIntoSession } from "./session";
 import { setView, updateView, view } from "./view";
 import { change, profiles, type Snapshot, snapshot } from "./workspace";
@@ -54,7 +54,7 @@ function forgetPositions({ changed }: State): void {
   if (changed) updateView({ zoom: undefined, box: undefined }, "replace");
 }
 
-/** How many profiles stay open that are neither in the view nor just opened. More would grow without bound. */
+/** How many profiles stay open that are neither in the view nor part of a batch. More would grow without bound. */
 const maxSpare = 3;
 
 function showNew(added: number[]): void {
@@ -65,8 +65,11 @@ function showNew(added: number[]): void {
   if (added.length > 1) offer.value = { before: added.slice(0, 1), after: added.slice(1), view: {}, together: true };
   else offer.value = before.length ? { before, after: added, view: previous, together: false } : null;
   const inUse = [...added, ...before, ...(previous.base ?? [])];
-  const spare = profiles.value.map((p) => p.id).filter((id) => !inUse.includes(id));
-  if (spare.length > maxSpare) void remove({ profiles: spare.slice(0, -maxSpare) });
+  const spare = profiles.value.filter((p) => !p.inBatch && !inUse.includes(p.id)).map((p) => p.id);
+  const surplus = spare.slice(0, -maxSpare);
+  if (!surplus.length) return;
+  showNotice(`Closed ${namesOf(surplus)}, to save memory`);
+  void remove({ profiles: surplus });
 }
 
 /** Closes profiles and takes out files, which undoes all that they did. */

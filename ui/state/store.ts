@@ -1,5 +1,6 @@
 // What the browser keeps of past sessions. docs/sharing.md describes the layout,
 // which every later release must still open.
+import { standalone } from "../core/assets";
 import type { JournalStep, View } from "../core/protocol";
 import type { Input, NamedBlob } from "../worker/messages";
 
@@ -142,6 +143,14 @@ function asJournal(record: StoredSession, steps: StoredStep[]): Loaded {
   );
   const journal = steps.map(({ op, args }, step) => ({ op, args, keys: filesByStep[step].map((file) => file.key) }));
   return { record, files: filesByStep.flat(), journal };
+}
+
+/** Takes the stored copy of each file that has one. The file on the disk may have changed since, but its copy has not. */
+export async function withStoredCopies(files: Input[]): Promise<Input[]> {
+  if (standalone) return files;
+  const copyOf = async (steps: IDBObjectStore, file: Input) =>
+    (await result<Input | undefined>(steps.get(file.key))) ?? file;
+  return transact("readonly", (_, steps) => Promise.all(files.map((file) => copyOf(steps, file)))).catch(() => files);
 }
 
 /** Forgets one session, or all. */

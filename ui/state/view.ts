@@ -24,7 +24,11 @@ const stored = signal<View>({});
 /** The view, without any profile that has been closed since its step was made. */
 export const view = computed((): View => {
   const open = (ids?: number[]): number[] | undefined => ids?.filter((id) => profiles.value.some((p) => p.id === id));
-  return canonical({ ...stored.value, profiles: open(stored.value.profiles), base: open(stored.value.base) });
+  const shown = open(stored.value.profiles);
+  const base = open(stored.value.base);
+  // A base with nothing left to compare with is shown by itself.
+  const onlyBaseIsLeft = shown ? !shown.length : base?.length === profiles.value.length;
+  return canonical({ ...stored.value, ...(onlyBaseIsLeft ? { profiles: base, base: [] } : { profiles: shown, base }) });
 });
 
 const figuresJson = computed(() => JSON.stringify(figuresOf(view.value)));

@@ -44,13 +44,14 @@ test("files that are dropped in quick succession are for the profile that came j
   expect(opens.map((request) => request.args.inView)).toEqual([[], [0], [1]]);
 });
 
-test("a drop that met no core can be tried again", async () => {
+test("every drop that met no core can be tried again", async () => {
   const page = await loadPage({ failToStart: true });
   await page.drop("a.pprof");
+  await page.drop("app");
   expect(page.messages()).toEqual(["no core"]);
   page.workers.failToStart = false;
-  page.errors.value[0].retry();
-  await page.expectOpen("a.pprof");
+  page.tryAgain();
+  await page.expectOpen("a.pprof", "app");
 });
 
 test("an action of the start page runs once, however often it is asked for meanwhile", async () => {
@@ -77,4 +78,12 @@ test("closing a profile takes it out of the view and the offer", async () => {
   page.setView({ profiles: [2], base: [1] });
   await page.remove({ profiles: [1] });
   expect([page.view.value, page.offer.value]).toEqual([{ profiles: [2] }, null]);
+});
+
+test("a base is shown by itself once the other side is closed", async () => {
+  const page = await loadPage();
+  await page.drop("a.pprof", "b.pprof");
+  page.setView({ profiles: [1], base: [0] });
+  await page.remove({ profiles: [1] });
+  expect(page.view.value).toEqual({ profiles: [0] });
 });

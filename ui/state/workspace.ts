@@ -7,6 +7,7 @@ import type { Args, Inventory, Op, Result, State } from "../core/protocol";
 import type { Input } from "../worker/messages";
 import { callVisibly } from "./activity";
 import { attempt, showError } from "./errors";
+import { withStoredCopies } from "./store";
 
 /** A workspace as the page keeps it: for a new worker, in the tab's history, and in the browser's storage. */
 export interface Snapshot {
@@ -143,7 +144,8 @@ async function prepare(callWorker: Call): Promise<void> {
   const { description, files } = snapshot.peek();
   if (!description) return;
   try {
-    adopt(await callWorker("restore", { description }, { files }));
+    const copies = await withStoredCopies(files);
+    adopt(await callWorker("restore", { description }, { files: copies }), copies);
   } catch (error) {
     if (!(error instanceof Lost)) showError(error);
     return;

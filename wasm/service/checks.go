@@ -11,10 +11,10 @@ func wholeReport(call *Call, _ noArgs) (report.Report, error) {
 }
 
 type checksArgs struct {
-	// Profiles are those in view.
 	Profiles []core.ProfileID `json:"profiles"`
+	Base     []core.ProfileID `json:"base"`
 }
 
 func checks(call *Call, args checksArgs) (core.Checks, error) {
-	return call.assessment().Checks(args.Profiles), nil
+	return call.assessment().Checks(args.Profiles, args.Base), nil
 }

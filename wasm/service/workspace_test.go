@@ -112,7 +112,7 @@ func TestALinkOpensAsItWasMade(t *testing.T) {
 	p := pageWithProfile(t)
 	_, data, _ := strings.Cut(decoded[struct{ URL string }](p, p.call("link", "{}")).URL, "data=")
 	p.call("open", `{"replace":true}`, chainFiles(t, "chain")...)
-	p.want(p.call("openLink", `{"version":"1","data":"`+data+`"}`), `"profiles":[{"id":0,"name":"stacks","samples":2,"linked":true}],"files":[]`)
+	p.want(p.call("openLink", `{"version":"1","data":"`+data+`"}`), `"profiles":[{"id":0,"name":"stacks","samples":2,"linked":true,"inBatch":false}],"files":[]`)
 	file := p.call("export", `{"format":"folded"}`).Attachments[0].Files[0]
 	if text, _ := io.ReadAll(file.Section(0, file.Size)); string(text) != "main;a 3\nmain;b 5\n" {
 		t.Errorf("exported %q", text)

@@ -90,8 +90,8 @@ class FakeConnection {
     return { ...this.state(), changed: false };
   }
 
-  checks({ profiles }) {
-    return { about: profiles.map((id) => this.workspace.files.find((f) => f.id === id)?.name) };
+  checks({ profiles, base }) {
+    return { about: [...profiles, ...base].map((id) => this.workspace.files.find((f) => f.id === id)?.name) };
   }
 
   summary() {
