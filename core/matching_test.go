@@ -113,7 +113,44 @@ func TestGoBuildID(t *testing.T) {
 	for _, recorded := range []string{id + "\x00", hex.EncodeToString([]byte(id))} {
 		goRecording(t, recorded, file).wantVerdicts(report.Verified)
 	}
-	goRecording(t, "other/"+id, file).wantVerdicts(report.Mismatch)
+	other := strings.Repeat("x", 20) + id[20:]
+	for _, recorded := range []string{other, hex.EncodeToString([]byte(other))} {
+		s := goRecording(t, recorded, file)
+		s.wantVerdicts(report.Mismatch)
+		wantText(t, s.report().Files[1].Summary, "the profile records "+other)
+	}
+}
+
+func TestGoBinaryWithoutItsCode(t *testing.T) {
+	whole := fixture.File(t, "go1.19.9/gochain.xz")
+	headers, data := must(elf.NewFile(whole)), fixture.Bytes(t, "go1.19.9/gochain.xz")
+	// As objcopy -R .text does: drop the section's header, and shrink its segment to the first page.
+	section := slices.Index(headers.Sections, headers.Section(".text"))
+	clear(data[binary.LittleEndian.Uint64(data[0x28:])+uint64(64*section):][:64]) // e_shoff
+	segment := slices.IndexFunc(headers.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD })
+	binary.LittleEndian.PutUint64(data[64+56*segment+40:], 0x1000) // p_memsz
+
+	s := goRecording(t, "", platform.Bytes("gochain", data))
+	s.wantVerdicts(report.Consistent)
+	s.wantStacks(goRecording(t, "", whole).stacks())
+}
+
+func TestGoCodeInterruptedFromAnotherFile(t *testing.T) {
+	s := goRecording(t, "", fixture.File(t, "go1.19.9/gochain.xz"))
+	s.edit(func(p *table.Profile) {
+		p.Producer.LeafIsCaller = false
+		p.Mappings = append(p.Mappings, table.Mapping{Start: 0x7000_0000, Limit: 0x7000_1000, Path: "/bin/host"})
+		var stacks [][]table.LocationID
+		for _, caller := range p.Samples.Stack(0) {
+			interrupted := addLocation(p, 0, p.Locations.Address[caller]+1) // exact, so it is no return address less 1
+			for _, inAsyncPreempt := range []uint64{0x7000_0100, 0x7000_0180} {
+				stacks = append(stacks, []table.LocationID{addLocation(p, 1, inAsyncPreempt), interrupted})
+			}
+		}
+		setStacks(p, stacks...)
+	})
+	s.wantVerdicts(report.Consistent)
+	wantText(t, s.evidence(1), "as interrupted instructions")
 }
 
 func TestConstantBuildIDProvesNothing(t *testing.T) {

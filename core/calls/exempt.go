@@ -44,7 +44,10 @@ func madeUpByGo(s site) bool { return s.caller.Go != nil && IsMadeUp(s.caller.Na
 // Go and some C libraries add one instruction, so that the address looks like a return address.
 func plantedEntry(s site) bool {
 	f, ok := s.Program.BodyAt(s.ret)
-	return ok && s.ret-f.Start <= uint64(f.Mode.Unit())
+	if !ok { // nothing says where functions start, but this is how a C library's entry looks below a coroutine
+		return !s.Graph.IsCallee[s.Caller] && !s.Holds(s.Callee) && s.Program.Executable(s.ret)
+	}
+	return s.ret-f.Start <= uint64(f.Mode.Unit())
 }
 
 // Go lists the call site of each inlined call.

@@ -28,6 +28,8 @@ type Graph struct {
 	Edges []Edge
 	// IsLeaf and IsCaller tell how each location is used. It may be both, or neither.
 	IsLeaf, IsCaller []bool
+	// IsCallee is set for a location that has a caller in some stack.
+	IsCallee []bool
 
 	// stacks is the column that the edges were collected from.
 	stacks []table.LocationID
@@ -54,7 +56,7 @@ type collector struct {
 func Collect(job *platform.Job, p *table.Profile) (*Graph, error) {
 	n := p.Locations.Len()
 	c := &collector{
-		Graph: Graph{IsLeaf: make([]bool, n), IsCaller: make([]bool, n), stacks: p.Samples.Stacks},
+		Graph: Graph{IsLeaf: make([]bool, n), IsCaller: make([]bool, n), IsCallee: make([]bool, n), stacks: p.Samples.Stacks},
 		seen:  map[uint64]struct{}{},
 		last:  make([]uint64, n),
 	}
@@ -78,7 +80,7 @@ func (c *collector) add(_ table.SampleID, stack []table.LocationID) {
 		c.last[e.Caller] = key
 		if _, ok := c.seen[key]; !ok {
 			c.seen[key] = struct{}{}
-			c.IsCaller[e.Caller] = true
+			c.IsCaller[e.Caller], c.IsCallee[e.Callee] = true, true
 			c.Edges = append(c.Edges, e)
 		}
 	}

@@ -75,7 +75,7 @@ func (t *trial) reliablyReached(doubted doubts) (reachedEdges, error) {
 // inFile tells whether a location lies in a mapping of some file's code.
 func inFile(p *table.Profile, id table.LocationID) bool {
 	m := p.Locations.Mapping[id]
-	return m != table.NoMapping && p.Mappings[m].Path != "" && !p.Mappings[m].Pseudo()
+	return m != table.NoMapping && isFile(p.Mappings[m])
 }
 
 // footings returns the footing of each location.

@@ -84,8 +84,8 @@ func (t *trial) truncationMayExplain(onlyRoots bool) bool {
 // In someDoNot, the number that do not fit comes before that, and an example after.
 var wordings = [questionCount]struct{ noun, allFit, someDoNot string }{
 	callBefore:       {"caller address", "%s checked, and each follows a call instruction.", "In this file no call instruction precedes %d of %s, such as %s."},
-	listedCall:       {"caller address", "Its DWARF lists a call for %s.", "Its DWARF lists no call for %d of %s, such as %s."},
-	instructionStart: {"sampled address", "An instruction starts at %s.", "No instruction starts at %d of %s, such as %s."},
+	listedCall:       {"caller address", "%s checked, and its DWARF lists a call for each.", "Its DWARF lists no call for %d of %s, such as %s."},
+	instructionStart: {"sampled address", "%s checked, and each starts an instruction.", "No instruction starts at %d of %s, such as %s."},
 	inFunction:       {"address", "", "The padding between its functions holds %[2]s, such as %[3]s."},
 	callTarget:       {"direct call", "%s can lead to the recorded callee.", "%d of %s cannot lead to the recorded callee, such as the one before %s."},
 	likelyCall:       {"caller address", "", "Its DWARF shows no sign of a call at %d of %s, such as %s."},

@@ -8,8 +8,9 @@ import (
 	"trueflame/elf/program"
 )
 
-// maxDecoded is how many bytes of code one trial decodes for its leaves. The first graph waits for it.
-const maxDecoded = 256 << 10
+// The first graph waits for the decoding of leaves. So it takes the functions with the most leaves first,
+// stops after enoughDecoded bytes, and passes over any function that is larger than largestDecoded.
+const enoughDecoded, largestDecoded = 48 << 10, 256 << 10
 
 // sampledFunc is a function with the leaves that lie in it.
 type sampledFunc struct {
@@ -24,13 +25,13 @@ func (t *trial) askOfLeaves() error {
 	var decoded uint64
 	for _, f := range functions {
 		size := f.End - f.Start
-		if size > maxDecoded-decoded {
+		if decoded >= enoughDecoded || size > largestDecoded {
 			continue
 		}
-		decoded += size
-		if err := t.job.Step("Checking "+t.binary.Name, int64(decoded), maxDecoded); err != nil {
+		if err := t.job.Step("Checking "+t.binary.Name, int64(decoded), enoughDecoded); err != nil {
 			return err
 		}
+		decoded += size
 		for _, id := range f.leaves {
 			addr := t.binding.Link(id)
 			starts, known := t.binding.Program.StartsInstruction(f.Func, addr)
@@ -46,10 +47,6 @@ func (t *trial) askOfLeaves() error {
 // placeLeaves counts the leaves that lie in padding, and returns the functions in which decoding can show more.
 func (t *trial) placeLeaves() []*sampledFunc {
 	p := t.binding.Program
-	inPadding := inFunction
-	if p.HasCode() { // assembly may run through padding, so here it counts as one leaf among many
-		inPadding = instructionStart
-	}
 	var functions []*sampledFunc
 	byStart := map[uint64]*sampledFunc{}
 	for _, id := range t.module.Locations {
@@ -60,7 +57,7 @@ func (t *trial) placeLeaves() []*sampledFunc {
 		// looked up one byte earlier, in padding, so the next byte must be padding too.
 		addr := t.binding.Lookup(id)
 		if p.InPadding(addr) && p.InPadding(addr+1) {
-			t.tally.add(inPadding, addr, false)
+			t.tally.add(inFunction, addr, false)
 			continue
 		}
 		f, ok := p.BodyAt(t.binding.Link(id))

@@ -34,34 +34,40 @@ func withMovedCode(raw *table.Profile) *table.Profile {
 	return p
 }
 
-// originOf returns the mapping of a file that an anonymous one continues. The file must lie on both
-// sides of it or, if it is made of whole huge pages, go on after it from a large enough offset.
+// originOf returns the mapping of a file that an anonymous one is a part of. The file must lie on both
+// sides of it. If it is made of whole huge pages, less will do: the file's code goes on after it
+// from a large enough offset, or was mapped there first, as a recording by perf shows.
 func originOf(p *table.Profile, anonymous table.Mapping) (table.Mapping, bool) {
-	var before, after table.Mapping
-	afterIsCode := false
-	consider := func(m table.Mapping, isCode bool) {
-		switch {
-		case isAnonymous(m.Path) || m.Pseudo():
-		case m.Limit == anonymous.Start:
-			before = m
-		case m.Start == anonymous.Limit:
-			after, afterIsCode = m, isCode
-		}
-	}
-	for _, r := range p.Regions {
-		consider(table.Mapping{Start: r.Start, Limit: r.Limit, Offset: r.Offset, Path: r.Path}, false)
-	}
-	for _, m := range p.Mappings {
-		consider(m, true)
-	}
-	leavesRoom := after.Offset >= anonymous.Limit-anonymous.Start
-	enclosed := before.Path != "" && before.Path == after.Path && after.Offset > before.Offset
 	wholeHugePages := (anonymous.Start|anonymous.Limit)%hugePage == 0
-	if afterIsCode && leavesRoom && (enclosed || wholeHugePages) {
-		return after, true
+	before, after := lineOfFile(p, anonymous.Start-1), lineOfFile(p, anonymous.Limit)
+	enclosed := before.Path != "" && before.Path == after.Path && before.Limit == anonymous.Start && before.Offset <= after.Offset
+	next := slices.IndexFunc(p.Mappings, func(m table.Mapping) bool {
+		goesOn := m.Start == anonymous.Limit && m.Offset >= anonymous.Limit-anonymous.Start
+		wasThere := m.Start <= anonymous.Start && anonymous.Limit <= m.Limit && !m.Unbounded()
+		return isFile(m) && (goesOn && (enclosed || wholeHugePages) || wasThere && wholeHugePages)
+	})
+	if next >= 0 {
+		return p.Mappings[next], true
 	}
 	return before, enclosed
 }
+
+// lineOfFile returns the mapping of a file that holds an address, or else its line in the maps text, or else nothing.
+func lineOfFile(p *table.Profile, addr uint64) table.Mapping {
+	for _, m := range p.Mappings {
+		if isFile(m) && !m.Unbounded() && m.Contains(addr) {
+			return m
+		}
+	}
+	for _, r := range p.Regions {
+		if m := (table.Mapping{Start: r.Start, Limit: r.Limit, Offset: r.Offset, Path: r.Path}); isFile(m) && m.Contains(addr) {
+			return m
+		}
+	}
+	return table.Mapping{}
+}
+
+func isFile(m table.Mapping) bool { return !isAnonymous(m.Path) && !m.Pseudo() && !m.Kernel() }
 
 // wasMoved tells whether the maps text has a file's mapping as anonymous memory.
 func wasMoved(p *table.Profile, m *table.Mapping) bool {

@@ -13,10 +13,11 @@ func (t *trial) chooseReturnOffset(callers []table.LocationID) {
 	switch t.matcher.Profile.Producer.CallerOffset {
 	case table.UpToOneInstruction:
 		alternatives = t.binary.Arch.ReturnOffsets
-	case table.OneToThreeBytes:
+	case table.OneOrTwoBytes:
 		alternatives = []uint64{2}
-		if t.binary.Arch.Modes[0].FixedWidth() {
-			alternatives = []uint64{2, 3}
+	case table.InsideCall:
+		for _, step := range t.binary.Arch.StepsIntoCall {
+			alternatives = append(alternatives, step+1)
 		}
 	default:
 		return

@@ -56,9 +56,11 @@ type CallerOffset uint8
 const (
 	// OneByte is certain: the reader subtracted it, or knows that the profiler did.
 	OneByte CallerOffset = iota
-	// OneToThreeBytes is for a profiler that at times steps back into the call before
-	// the reader does: by 1 byte or, as simpleperf does on ARM, by 2.
-	OneToThreeBytes
+	// OneOrTwoBytes is for a profiler that at times subtracts 1 before the reader does.
+	OneOrTwoBytes
+	// InsideCall is for a profiler that steps back into the call before the reader subtracts 1.
+	// simpleperf goes back 1 byte on x86. On ARM it goes back 2, or 4 when it unwinds by DWARF.
+	InsideCall
 	// UpToOneInstruction is for a format whose writers subtract 1, nothing, or the size of a call.
 	UpToOneInstruction
 )

@@ -26,6 +26,8 @@ type Arch struct {
 	// ReturnOffsets are what profilers are known to subtract from a return address
 	// in place of 1: nothing, the size of a call instruction, or simpleperf's 2.
 	ReturnOffsets []uint64
+	// StepsIntoCall are what simpleperf subtracts from a return address.
+	StepsIntoCall []uint64
 
 	// PageSizes are those that its kernels are built with, smallest first.
 	PageSizes []uint64
@@ -66,6 +68,7 @@ var amd64 = &Arch{
 	Unames:        []string{"x86_64"},
 	Modes:         []code.Mode{code.AMD64},
 	ReturnOffsets: []uint64{0},
+	StepsIntoCall: []uint64{1},
 	PageSizes:     []uint64{4 << 10},
 	FixedPage: &FixedPage{
 		Path: "[vsyscall]", Start: 0xffffffffff600000, Limit: 0xffffffffff601000,
@@ -87,6 +90,7 @@ var arm = &Arch{
 	Modes:         []code.Mode{code.ARM, code.Thumb},
 	ModeBit:       1,
 	ReturnOffsets: []uint64{0, 4, 2},
+	StepsIntoCall: []uint64{2, 4},
 	PageSizes:     []uint64{4 << 10, 16 << 10, 64 << 10}, // the larger ones under an arm64 kernel
 	FixedPage: &FixedPage{
 		Path: "[vectors]", Start: 0xffff0000, Limit: 0xffff1000,
@@ -106,6 +110,7 @@ var arm64 = &Arch{
 	Unames:             []string{"aarch64", "arm64"},
 	Modes:              []code.Mode{code.ARM64},
 	ReturnOffsets:      []uint64{0, 4, 2},
+	StepsIntoCall:      []uint64{2, 4},
 	PageSizes:          []uint64{4 << 10, 16 << 10, 64 << 10},
 	AddressSizes:       []uint{48, 47, 42, 39, 36},
 	PathClues:          []string{"/ld-linux-aarch64.so", "/ld-musl-aarch64.so", "/lib/aarch64-linux-"},

@@ -126,3 +126,21 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestThumbFlow(t *testing.T) {
+	for text, want := range map[string]Instruction{
+		"70 47":       {Flow: Return},                                  // bx lr
+		"04 e0":       {Flow: Jump, Target: 0x100c},                    // b
+		"04 d0":       {Flow: Jump, Target: 0x100c, Conditional: true}, // beq
+		"08 bb":       {Flow: Jump, Target: 0x1046, Conditional: true}, // cbnz r0
+		"df e8 03 f0": {Flow: Jump, Indirect: true},                    // tbb [pc, r3]
+		"08 bf":       {Guards: 1},                                     // it eq
+		"06 bf":       {Guards: 3},                                     // itte eq
+		"00 bf":       {},                                              // nop
+	} {
+		want.Addr, want.Len, want.TargetMode = 0x1000, len(bytesOf(text)), Thumb
+		if got := Decode(Thumb, 0x1000, bytesOf(text)); got != want {
+			t.Errorf("%s: %+v, want %+v", text, got, want)
+		}
+	}
+}

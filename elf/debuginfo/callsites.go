@@ -19,8 +19,8 @@ const (
 	// Unlisted is for any other address in a function that lists all its calls.
 	Unlisted
 	// Unlikely takes the place of Unlisted for compilers other than GCC. LLVM claims to list all calls,
-	// yet leaves out those through memory and those that it adds itself. Most of these end a column
-	// of the line table, so only an address in the middle of one is Unlikely.
+	// yet leaves some out. The source position often changes after such a call,
+	// so only an address at which it does not change is Unlikely.
 	Unlikely
 )
 
@@ -116,6 +116,9 @@ func (w *callWalker) readBatch() {
 			w.readCallSite(a, slotReturnPC)
 		case a.tag == tagGNUCallSite:
 			w.readCallSite(a, slotLowPC)
+		case a.hasSibling && (a.tag == dwarf.TagStructType || a.tag == dwarf.TagClassType):
+			a.read(c, w.unit.encoding, &w.entry)
+			w.skipChildren()
 		case a.size != variableSize:
 			c.pos += a.size
 		default:
@@ -128,15 +131,27 @@ func (w *callWalker) readFunction(a *abbrev) {
 	w.entry = entry{}
 	a.read(&w.cursor, w.unit.encoding, &w.entry)
 	flag := w.entry[slotAllCalls]
-	if flag.form != formFlagPresent && flag.bits == 0 {
-		return
-	}
+	listsAll := flag.form == formFlagPresent || flag.bits != 0
+	holdsAny := false
 	w.spans.read(w.unit, &w.entry)
 	w.spans.eachHeld(w.callEnds, func(i int) {
-		if w.found[i] != Listed {
+		holdsAny = true
+		if listsAll && w.found[i] != Listed {
 			w.found[i] = Unlisted
 		}
 	})
+	if !holdsAny {
+		w.skipChildren()
+	}
+}
+
+// skipChildren goes to the sibling of the entry just read, if that has a link to one.
+// Any function nested in it, such as a lambda, then stays Undescribed.
+func (w *callWalker) skipChildren() {
+	next := w.unit.follow(w.entry[slotSibling], nil)
+	if next.unit == w.unit && next.offset >= uint64(w.cursor.pos) {
+		w.cursor = w.unit.cursorAt(next.offset)
+	}
 }
 
 func (w *callWalker) readCallSite(a *abbrev, returnPC slot) {

@@ -1,6 +1,12 @@
 package program
 
-import "trueflame/elf/code"
+import (
+	"slices"
+	"strings"
+
+	"trueflame/elf"
+	"trueflame/elf/code"
+)
 
 // BodyAt is FuncAt for those who need no name. Where no symbol is left, the unwind table gives the bounds.
 func (p *Program) BodyAt(addr uint64) (Func, bool) {
@@ -15,6 +21,35 @@ func (p *Program) BodyAt(addr uint64) (Func, bool) {
 		return Func{}, false
 	}
 	return Func{Start: start, End: end, Mode: p.Arch.Modes[0]}, true
+}
+
+// InPadding tells whether an address lies between two functions, where no code runs.
+func (p *Program) InPadding(addr uint64) bool {
+	if f, ok := p.BodyAt(addr); ok {
+		// Go's table gives each function the padding after it. One without lines is foreign code, of unknown size.
+		return f.Go != nil && f.Go.End() > f.Start && addr >= f.Go.End()
+	}
+	inGap := slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
+	mayHideFunctions := p.Stripped()
+	return inGap && !mayHideFunctions && !p.mayRunThrough(addr)
+}
+
+// mayRunThrough tells whether the function before some padding may go on through it into the next, as assembly can.
+// Without code, that is known only of glibc's checked functions, such as __memcpy_chk.
+func (p *Program) mayRunThrough(padding uint64) bool {
+	const longestPadding = 16
+	var before Func
+	for back := uint64(1); back <= longestPadding && before.End == 0; back++ {
+		before, _ = p.FuncAt(padding - back)
+	}
+	if !p.HasCode() {
+		return strings.Contains(before.Name, "_chk")
+	}
+	var last code.Instruction
+	for i := range p.Instructions(before) {
+		last = i
+	}
+	return last.GoesOn() || last.Flow == code.Unknown
 }
 
 // StartsInstruction tells whether an instruction starts at an address in a function.

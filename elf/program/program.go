@@ -1,8 +1,6 @@
 package program
 
 import (
-	"slices"
-
 	"trueflame/elf"
 	"trueflame/elf/code"
 	"trueflame/elf/pclntab"
@@ -113,16 +111,6 @@ func (p *Program) symbolAt(addr uint64) *elf.Symbol {
 		}
 	}
 	return nil
-}
-
-// InPadding tells whether an address lies between two functions, where no code runs.
-func (p *Program) InPadding(addr uint64) bool {
-	if f, ok := p.BodyAt(addr); ok {
-		// Go's table gives each function the padding after it. One without lines is foreign code, of unknown size.
-		return f.Go != nil && f.Go.End() > f.Start && addr >= f.Go.End()
-	}
-	mayHideFunctions := p.Stripped()
-	return !mayHideFunctions && slices.ContainsFunc(p.symbols, func(table *elf.SymbolTable) bool { return table.InPadding(addr) })
 }
 
 // Aliases returns every symbol of the function at an address.

@@ -120,7 +120,7 @@ func (d *data) readHeader() (section, error) {
 	c.u64() // features 64 to 127
 	// Features from 128 up are simpleperf's own, and it moves each caller back into its call.
 	if c.u64() != 0 {
-		d.Producer.CallerOffset = table.OneToThreeBytes
+		d.Producer.CallerOffset = table.InsideCall
 	}
 	switch {
 	case features&(1<<featureDirectory) != 0:

@@ -28,7 +28,7 @@ const scriptFormat table.Format = "perf-script"
 var scriptProducer = table.Producer{
 	ArchOfKernel: true,
 	Unwinder:     table.FramePointers,
-	CallerOffset: table.OneToThreeBytes, // perf subtracts 1 itself when it unwinds by DWARF
+	CallerOffset: table.OneOrTwoBytes, // perf subtracts 1 itself when it unwinds by DWARF
 	FileOffsets:  true,
 }
 
