@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trueflame/core/symbolize"
 	"trueflame/core/table"
 )
 
@@ -15,6 +16,8 @@ type toolchain uint8
 // A program that holds code of several was linked by the last.
 const (
 	unknownToolchain toolchain = iota
+	// systemToolchain built the C and C++ libraries of the system, which a user does not rebuild.
+	systemToolchain
 	cToolchain
 	rustToolchain
 	goToolchain
@@ -36,21 +39,37 @@ func toolchainOf(f table.Function) toolchain {
 	}
 }
 
+// mainToolchain returns the toolchain that most likely linked the program: Go and Rust programs hold C too.
+func mainToolchain(p *table.Profile) toolchain {
+	main := unknownToolchain
+	for _, f := range p.Symbols.Functions {
+		main = max(main, toolchainOf(f))
+	}
+	return main
+}
+
 // toolchainsAt returns the known toolchains of some locations, in the order in which they come.
 func (a *auditor) toolchainsAt(locations []table.LocationID) []toolchain {
 	var found []toolchain
+	unknown := false
 	for _, id := range locations {
-		t := toolchainOf(a.outermost(id))
-		if t == unknownToolchain && isSystemRuntime(a.mappingOf(id)) {
-			t = cToolchain
-		}
-		if t == unknownToolchain { // advise for whatever may lack frame pointers
-			found = appendNew(appendNew(found, cToolchain), rustToolchain)
-		} else {
+		f := a.outermost(id)
+		switch t := toolchainOf(f); {
+		case isSystemRuntime(a.mappingOf(id)):
+			found = appendNew(found, systemToolchain)
+		case t == unknownToolchain, symbolize.IsUncertain(f.Name):
+			unknown = true
+		default:
 			found = appendNew(found, t)
 		}
 	}
-	return found
+	if !unknown {
+		return found
+	}
+	if main := mainToolchain(a.profile); main != unknownToolchain {
+		return appendNew(found, main)
+	}
+	return appendNew(appendNew(found, cToolchain), rustToolchain) // Go's compiler needs no advice
 }
 
 func appendNew(toolchains []toolchain, t toolchain) []toolchain {
@@ -62,19 +81,23 @@ func appendNew(toolchains []toolchain, t toolchain) []toolchain {
 
 // adviceFor joins what a table says for the toolchains of some locations.
 func (a *auditor) adviceFor(locations []table.LocationID, advice map[toolchain]string) string {
-	var sentences []string
+	var texts []string
 	for _, t := range a.toolchainsAt(locations) {
-		if advice[t] != "" {
-			sentences = append(sentences, advice[t])
-		}
+		texts = append(texts, advice[t])
 	}
-	return strings.Join(sentences, " ")
+	return sentences(texts...)
+}
+
+// sentences joins the texts that are not empty.
+func sentences(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " ")
 }
 
 var keepFramePointers = map[toolchain]string{
-	cToolchain:    "Build C and C++ with -fno-omit-frame-pointer.",
-	rustToolchain: "Build Rust with RUSTFLAGS='-C force-frame-pointers=yes'.",
-	goToolchain:   "Go assembly must leave the frame pointer (BP or R29) alone.",
+	cToolchain:      "Build C and C++ with -fno-omit-frame-pointer.",
+	systemToolchain: "The system's libraries need -fno-omit-frame-pointer too, which only some distributions use.",
+	rustToolchain:   "Build Rust with RUSTFLAGS='-C force-frame-pointers=yes'.",
+	goToolchain:     "Go assembly must leave the frame pointer (BP or R29) alone.",
 }
 
 var frameLeaves = map[toolchain]string{
@@ -96,18 +119,18 @@ func (a *auditor) isPerf() bool { return a.profile.Producer.Unwinder != table.Pr
 // otherUnwinder says how to record without relying on frame pointers.
 func (a *auditor) otherUnwinder() string {
 	if a.isPerf() {
-		return "Or record with perf record --call-graph dwarf, which needs no rebuild, and open the output of perf script."
+		return "perf record --call-graph dwarf needs no frame pointers; open the output of perf script then."
 	}
-	return "Or use a build of the profiler that unwinds by tables, as with libunwind."
+	return "A build of the profiler that unwinds by tables, as with libunwind, needs no frame pointers."
 }
 
 func (a *auditor) framePointerAdvice(culprits []table.LocationID) string {
-	return a.adviceFor(culprits, keepFramePointers) + " " + a.otherUnwinder()
+	return sentences(a.adviceFor(culprits, keepFramePointers), a.otherUnwinder())
 }
 
 func (a *auditor) callStackAdvice() string {
 	if a.isPerf() {
-		return "Record with perf record -g, for a program built with frame pointers. Or record with --call-graph dwarf, and open the output of perf script."
+		return "Record with perf record -g. If you did, the program keeps no frame pointers. " + a.otherUnwinder()
 	}
 	return "Have the profiler record call stacks. If it was meant to, its unwinder does not work in this program."
 }

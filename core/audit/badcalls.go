@@ -48,7 +48,7 @@ func (c *callChecker) describeSkips(_ bool, edges []calls.Edge) report.Finding {
 	if n := len(distinct(names)); n > 1 {
 		message += fmt.Sprintf(" This happened to %d functions.", n)
 	}
-	f := newFinding(report.SkippedCaller, message, c.adviceFor(leaves, frameLeaves)+" "+c.otherUnwinder())
+	f := newFinding(report.SkippedCaller, message, sentences(c.adviceFor(leaves, frameLeaves), c.otherUnwinder()))
 	f.Functions = []string{leaf, call.target}
 	f.Address = fmt.Sprintf("%#x", call.address)
 	return f
@@ -67,9 +67,8 @@ func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault callSit
 	if fault.target == "" {
 		message = fmt.Sprintf("Stacks show %s calling %s, but there is no call before its return address %#x.", caller, callee, fault.address)
 	}
-	f := newFinding(report.ImpossibleCall, message, fmt.Sprintf(
-		"The unwinder took a stale value for a return address, so the frames above %s are not its true callers. %s",
-		callee, a.adviceFor([]table.LocationID{edges[0].Callee}, keepUnwindTables)))
+	stale := "The unwinder took a stale value for a return address, so the frames above " + callee + " are not its true callers."
+	f := newFinding(report.ImpossibleCall, message, sentences(stale, a.adviceFor([]table.LocationID{edges[0].Callee}, keepUnwindTables)))
 	f.Functions = []string{caller, callee}
 	f.Address = fmt.Sprintf("%#x", fault.address)
 	callers := map[table.LocationID]bool{}

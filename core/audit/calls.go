@@ -68,22 +68,33 @@ func (a *auditor) checkCalls() (*callChecker, error) {
 // may come from unwind tables, and gperftools may follow frame pointers. Only tables
 // find the true caller of a function that keeps no frame pointer.
 func (c *callChecker) showsFramePointers(routes []route) bool {
-	passed, stopped := map[string]bool{}, map[string]bool{}
+	if c.profile.Producer.Unwinder == table.UnwindTables {
+		return false
+	}
+	// An indirect call fits any callee, so it speaks neither way.
+	passed, stopped, doubtful := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i, e := range c.graph.Edges {
-		if c.frames[e.Callee] == program.NoFramePointer && routes[i] == directRoute {
+		if c.frames[e.Callee] != program.NoFramePointer {
+			continue
+		}
+		switch routes[i] {
+		case directRoute:
 			passed[c.label(e.Callee)] = true
+		case openRoute:
+			doubtful[c.label(e.Callee)] = true
+		default:
 		}
 	}
 	for i, state := range c.frames {
 		id := table.LocationID(i)
 		isUsed := c.graph.IsLeaf[id] || c.graph.IsCaller[id]
 		isCompiled := c.language[id] == otherLanguage
-		if state == program.NoFramePointer && isUsed && isCompiled && !c.legitimate(id) && !passed[c.label(id)] {
+		if state == program.NoFramePointer && isUsed && isCompiled && !c.legitimate(id) && !passed[c.label(id)] && !doubtful[c.label(id)] {
 			stopped[c.label(id)] = true
 		}
 	}
 	if c.profile.Producer.Unwinder == table.FramePointers {
-		return len(passed) <= len(stopped)
+		return len(passed) == 0 || len(passed) < len(stopped)
 	}
 	return len(stopped) >= 2 && len(passed)*10 < len(stopped)
 }
@@ -119,7 +130,12 @@ func (c *callChecker) leftTheCode(stack []table.LocationID, i int) bool {
 func (c *callChecker) judge(e calls.Edge, way route) link {
 	state := c.frames[e.Callee]
 	switch way {
-	case exemptRoute, directRoute:
+	case exemptRoute:
+		return checked
+	case directRoute:
+		if c.byFramePointers && state == program.NoFramePointer && !e.ToLeaf { // it fits by chance, as in a recursion
+			return unchecked
+		}
 		return checked
 	case openRoute:
 		if c.byFramePointers && state != program.Framed { // it leads as well to a caller that was passed over

@@ -60,3 +60,9 @@ func (r *rootChecker) describeDepthLimit(isGo bool, _ []bool) report.Finding {
 	message := fmt.Sprintf("Stacks were cut at the profiler's depth limit, at about %d frames, and lost their outermost callers.", r.deepest)
 	return newFinding(report.DepthLimit, message, advice)
 }
+
+func describeEndOfDump(bool, []bool) report.Finding {
+	return newFinding(report.DepthLimit,
+		"Stacks stop short of their outermost callers, most likely where the copy of the stack that perf took with each sample ends.",
+		"Self times are right, but the totals of the outer callers are too low. Record with --call-graph dwarf,65528 to copy more.")
+}

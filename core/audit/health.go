@@ -13,6 +13,8 @@ const (
 	unknownEnd ending = iota
 	atRoot
 	atDepthLimit
+	// atEndOfDump is for a stack that was unwound from a copy of its top, and is longer than that.
+	atEndOfDump
 	// cutShort is for an outermost frame that must have had a caller.
 	cutShort
 )
@@ -45,7 +47,7 @@ type diagnosis struct {
 // health is the one place that calls a stack whole or broken.
 func (d diagnosis) health() report.Health {
 	switch {
-	case d.end == atDepthLimit, d.end == cutShort, d.worst >= skips, d.misled:
+	case d.end == atDepthLimit, d.end == atEndOfDump, d.end == cutShort, d.worst >= skips, d.misled:
 		return report.Broken
 	case d.end == atRoot && d.worst == checked:
 		return report.Whole
@@ -73,7 +75,7 @@ func (a *auditor) examineStacks() ([]report.Finding, []report.Health, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	roots, err := a.checkRoots()
+	roots, err := a.checkRoots(a.isPerf() && !links.byFramePointers)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,13 +97,13 @@ func (a *auditor) examineStacks() ([]report.Finding, []report.Health, error) {
 // examine blames a stack on one cause where that explains all that is wrong with it.
 func (e *examiner) examine(sample table.SampleID, stack []table.LocationID) diagnosis {
 	own, inStartUp := e.belowStartUp(stack)
-	d := diagnosis{end: atRoot, misled: e.passesWrongTable(own)}
+	d := diagnosis{misled: e.passesWrongTable(own)}
 	d.worst, d.at = e.links.worstIn(own)
 	switch {
 	case !inStartUp:
 		d.end = e.roots.endOf(stack)
-	case !e.allMapped(stack[len(own):]): // harmless, but the stack shows a frame that is none
-		d.end = unknownEnd
+	case e.allMapped(stack[len(own):]): // data above the start-up code is harmless, but it is shown as a frame
+		d.end = e.roots.confirmedRoot(rootLocation(own))
 	}
 	if e.walk.explains(sample, own, &d) {
 		return d

@@ -60,6 +60,8 @@ func (a *auditor) roleOf(id table.LocationID) role {
 	switch f, ok := b.FuncOf(id); {
 	case ok && f.Contains(b.Program.Entry&^b.Program.Arch.ModeBit):
 		return startUp
+	case !ok && a.graph.IsCaller[id] && isSystemRuntime(a.mappingOf(id)) && b.Program.StartsThread(b.Return(id)):
+		return startUp
 	case ok && f.Go != nil && f.Go.StopsUnwinding() && strings.HasPrefix(f.Name, "runtime."):
 		return excused
 	default:
@@ -76,6 +78,8 @@ func roleByName(name string) role {
 	case strings.HasPrefix(plain, "rt0_"): // Go's entry points, such as _rt0_arm64_linux
 		return startUp
 	case strings.HasPrefix(name, "std::rt::lang_start"), strings.Contains(name, "std::sys") && strings.HasSuffix(name, "::thread_start"): // Rust's
+		return startUp
+	case strings.HasPrefix(name, "std::thread::_State_impl<") && strings.HasSuffix(name, "::_M_run()"): // libstdc++'s
 		return startUp
 	case strings.HasSuffix(name, "@plt"): // linkers write no unwind information for their stubs, and nobody can mend that
 		return excused

@@ -72,12 +72,3 @@ func buildIDAdvice(p *table.Profile) string {
 		return advice
 	}
 }
-
-// mainToolchain returns the toolchain that most likely linked the program: Go and Rust programs hold C too.
-func mainToolchain(p *table.Profile) toolchain {
-	main := unknownToolchain
-	for _, f := range p.Symbols.Functions {
-		main = max(main, toolchainOf(f))
-	}
-	return main
-}

@@ -37,15 +37,18 @@ type rootChecker struct {
 	deepest int
 	// sound has the names of the unreliable functions that some whole stack passes through.
 	sound map[string]bool
+	// fromDumps is set if perf unwound copies of the stack.
+	fromDumps bool
 
-	limited   groups[bool, bool] // by whether Go unwound them
-	truncated groups[truncation, *root]
+	limited    groups[bool, bool] // by whether Go unwound them
+	beyondDump groups[bool, bool]
+	truncated  groups[truncation, *root]
 }
 
 // checkRoots learns what the profile and the code say about each function at which a stack starts.
-func (a *auditor) checkRoots() (*rootChecker, error) {
+func (a *auditor) checkRoots(fromDumps bool) (*rootChecker, error) {
 	r := &rootChecker{
-		auditor: a, byName: map[string]*root{}, at: make([]*root, a.profile.Locations.Len()), sound: map[string]bool{},
+		auditor: a, byName: map[string]*root{}, at: make([]*root, a.profile.Locations.Len()), sound: map[string]bool{}, fromDumps: fromDumps,
 	}
 	// Whole stacks show some assembly to be sound, which in turn shows more stacks to be whole.
 	passes := []func(table.SampleID, []table.LocationID){r.collect, r.noteWhole, r.noteSound, r.noteWhole}
@@ -161,6 +164,8 @@ func (r *rootChecker) endOf(stack []table.LocationID) ending {
 	// Any Go function can start a goroutine, or run on a stack that the runtime switched to. So it takes a culprit too.
 	case r.isGo(root) && r.culpritIn(stack) == culprit{}:
 		return unknownEnd
+	case r.fromDumps && len(r.userFrames(stack)) > 1 && r.language[root] != nativeAssembly:
+		return atEndOfDump
 	default:
 		return cutShort
 	}
@@ -180,6 +185,8 @@ func (r *rootChecker) blame(sample table.SampleID, stack []table.LocationID, end
 	switch {
 	case end == atDepthLimit:
 		r.limited.add(r.auditor, isGo, true, sample)
+	case end == atEndOfDump:
+		r.beyondDump.add(r.auditor, true, true, sample)
 	case end == cutShort && isGo:
 		r.truncated.add(r.auditor, truncation{culprit: r.culpritIn(stack)}, own, sample)
 	case end == cutShort:
@@ -189,6 +196,7 @@ func (r *rootChecker) blame(sample table.SampleID, stack []table.LocationID, end
 
 func (r *rootChecker) findings() []report.Finding {
 	findings := r.truncated.findings(r.auditor, r.describeTruncation)
+	findings = append(findings, r.beyondDump.findings(r.auditor, describeEndOfDump)...)
 	return append(findings, r.limited.findings(r.auditor, r.describeDepthLimit)...)
 }
 
@@ -214,7 +222,7 @@ func (r *rootChecker) describeTruncation(cause truncation, roots []*root) report
 		message += fmt.Sprintf(" They stop at %d functions in all.", len(roots))
 	}
 	f := newFinding(report.TruncatedStack, message,
-		"The unwinder could not get past this function. "+r.adviceFor([]table.LocationID{first.location}, keepUnwindTables))
+		sentences("The unwinder could not get past this function.", r.adviceFor([]table.LocationID{first.location}, keepUnwindTables)))
 	if cause.name != "" {
 		f.Advice = cause.advice()
 		f.Suspects = []string{cause.name}

@@ -13,7 +13,7 @@ import (
 type call = [2]table.LocationID
 
 // unfolding names the frames in folded code. If the linker gave debit and credit one address, then 0x1784 is
-// [one of credit | debit]. Under a call that DWARF says is meant for debit, it is replaced by a copy named debit.
+// (one of credit | debit). Under a call that DWARF says is meant for debit, it is replaced by a copy named debit.
 // Neither has lines or inlined calls, since those that DWARF gives may be any of the functions'.
 type unfolding struct {
 	named *table.Profile

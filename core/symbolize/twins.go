@@ -18,6 +18,7 @@ type Fold struct {
 }
 
 // Label is the name of a frame that may be any of the functions.
+// It is all in parentheses, so that shortening it for a narrow box cannot leave one of the names.
 func (f *Fold) Label() string {
 	const maxShown = 3
 	var names []string
@@ -27,10 +28,10 @@ func (f *Fold) Label() string {
 	if len(f.Functions) > maxShown {
 		names = append(names, "…")
 	}
-	return uncertainPrefix + strings.Join(names, " | ") + "]"
+	return uncertainPrefix + strings.Join(names, " | ") + ")"
 }
 
-const uncertainPrefix = "[one of "
+const uncertainPrefix = "(one of "
 
 // IsUncertain tells whether a name is the Label of a Fold.
 func IsUncertain(name string) bool { return strings.HasPrefix(name, uncertainPrefix) }

@@ -36,6 +36,7 @@ func (p *Program) PrologueOf(f Func) Prologue {
 	if !hasConvention || runsInAnothersFrame {
 		return Prologue{}
 	}
+	maySet := code.SetsFramePointer(f.Mode, p.Read(f.Start, min(f.End-f.Start, maxFuncSize)))
 	const pushRBP = "\x55"
 	state, decoded, atRecord := Frameless, false, f.Mode == code.ARM64
 	for i, raw := range p.Instructions(f) {
@@ -43,11 +44,13 @@ func (p *Program) PrologueOf(f Func) Prologue {
 		switch {
 		case i.Flow == code.Unknown:
 			return Prologue{}
+		case i.Flow == code.Call && !maySet: // saves decoding the rest
+			return Prologue{state: NoFramePointer}
 		case i.Flow == code.Call:
 			state = NoFramePointer
 		case atRecord && len(raw) <= 4 && code.SetsFramePointer(f.Mode, raw):
 			return Prologue{state: Framed, end: i.End()}
-		case f.Mode == code.AMD64 && code.StackWriteOf(f.Mode, raw).Writes:
+		case maySet && f.Mode == code.AMD64 && code.StackWriteOf(f.Mode, raw).Writes:
 			// A copy of SP to RBP makes a record only while SP points at the saved RBP. Otherwise it takes a local's address.
 			atRecord = string(raw) == pushRBP
 		}
@@ -71,3 +74,10 @@ func (p *Program) FrameAt(f Func, prologue Prologue, addr uint64) FrameState {
 
 // AtCalls returns the state of the function while it waits for a call to return.
 func (p Prologue) AtCalls() FrameState { return p.state }
+
+// StartsThread tells whether a return address follows the call with which a new thread begins.
+// That needs no symbol, and a stripped C library has none for it.
+func (p *Program) StartsThread(ret uint64) bool {
+	call, found := p.CallBefore(ret)
+	return found && call.Indirect && code.StartsThread(p.Arch.Modes[0], p.Read(ret-code.ThreadStartLen, code.ThreadStartLen))
+}
