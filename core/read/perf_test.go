@@ -1,10 +1,12 @@
 package read
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"trueflame/core/table"
@@ -108,45 +110,139 @@ func TestPerfDataFollowsProcessesInOrderOfTime(t *testing.T) {
 		"0x2100 1 10 thread=x pid=2 tid=2")
 }
 
-const perfScriptText = `Web Content 12/13 [001] 5.000001:     250 cycles:P: 
-	ffffffff81000010 do_fault+0x10 ([kernel.kallsyms])
-	            1100 get (inlined)
-	            1100 T::run(int (*)(char)) const+0x1a (/opt/my (old) app (deleted))
-	            2201 [unknown] (/lib/libc.so.6)
-	              31 [unknown] ([unknown])
+// Bits of an event's fields and flags, and the values that part a call chain.
+const (
+	withIPThreadTime = 7
+	withReadings     = 1 << 4
+	withChain        = 1 << 5
+	withRegisters    = 1 << 12
+	inherited        = 1 << 1
 
-cc1 14/14 [000] 5.000002:     300 cycles:P: 
+	inKernel    = math.MaxUint64 - 127
+	inUser      = math.MaxUint64 - 511
+	inUserLater = math.MaxUint64 - 639
+)
 
-`
+// perfPipeWith starts a file whose one event has more fields, a period of 10 and the given IDs.
+// If it saves registers, they are arm64's X29 and X30.
+func perfPipeWith(fields, readFormat, flags uint64, ids ...uint64) perfPipe {
+	const attrSize, sampleIDAll = 88, 1 << 18
+	attr := []uint64{attrSize<<32 | 1, 0, 10, withIPThreadTime | fields, readFormat, sampleIDAll | flags, 0, 0, 0, 0, 3 << 29}
+	return perfPipe(binary.LittleEndian.AppendUint64([]byte("PERFILE2"), 16)).record(64, 0, append(attr, ids...)...)
+}
 
-func TestPerfScript(t *testing.T) {
-	p := openProfile(t, perfScriptText)
-	wantLines(t, draw(p),
-		"0x30;libc.so.6+0x2200;T::run(int (*)(char)) const>get;do_fault 1 250 thread=Web Content pid=12 tid=13",
-		" 1 300 thread=cc1 pid=14 tid=14")
-	wantLines(t, draw(openProfile(t, strings.Replace(perfScriptText, "(inlined)\n", "(inlined)\nWarning: no symbols\n", 1))), draw(p)...)
-	if got := p.Placeholder(1); got != "my (old) app+0x1100" {
-		t.Errorf("the interrupted frame is at %s", got)
+// sampleWith writes a sample of a thread of process 1, with the words that follow its time.
+func (p perfPipe) sampleWith(time, tid uint64, words ...uint64) perfPipe {
+	return p.record(9, 0, append([]uint64{0x10, tid<<32 | 1, time}, words...)...)
+}
+
+func TestPerfReadingsOfInheritedCountersRiseInEachThread(t *testing.T) {
+	const id, withTime, withID, asGroup, comm = 5, 1, 4, 8, 3
+	const elapsed = 999
+	layouts := map[uint64]func(value uint64) []uint64{
+		withTime | withID | asGroup: func(value uint64) []uint64 { return []uint64{1, elapsed, value, id} },
+		withTime | withID:           func(value uint64) []uint64 { return []uint64{value, elapsed, id} },
+	}
+	for format, reading := range layouts {
+		for flags, want := range map[uint64][]int64{inherited: {100, 130, 110, 170}, 0: {100, 30, 80, 90}} {
+			p := openProfile(t, []byte(perfPipeWith(withReadings, format, flags, id).
+				sampleWith(1, 1, reading(100)...).sampleWith(2, 2, reading(130)...).
+				record(comm, 0, 1<<32|1, 'x', 1, 3).
+				sampleWith(4, 1, reading(210)...).sampleWith(5, 2, reading(300)...)))
+			if got := p.Samples.Values[1]; !slices.Equal(got, want) {
+				t.Errorf("format %d, flags %d: got %v, want %v", format, flags, got, want)
+			}
+		}
 	}
 }
 
-func TestPerfScriptWithOtherFields(t *testing.T) {
-	const frames = "\t            1100 leaf\n\t            1201 main\n\n"
-	for text, want := range map[string][]string{
-		"java 7 cpu-clock: \n" + frames + "java 7 cpu-clock: \n" + frames:      {"main;leaf 1 thread=java tid=7", "main;leaf 1 thread=java tid=7"},
-		"\n" + frames + "\n" + frames:                                          {"main;leaf 1", "main;leaf 1"},
-		"a 1 [000] 2.5: sched:sched_switch: prev_comm=a prev_pid=1\n" + frames: {"main;leaf 1 thread=a tid=1"},
-		"      dd 7 2.5: 9 cycles:  401100 leaf+0x1 (/bin/dd)\n      dd 7 2.6: 8 cycles:  401200 main (/bin/dd)\n": {
-			"leaf 1 9 thread=dd tid=7", "main 1 8 thread=dd tid=7",
-		},
-		"      dd 7 2.5:  401100 leaf+0x1 (/bin/dd)\n": {"leaf 1 thread=dd tid=7"},
-	} {
-		wantLines(t, draw(openProfile(t, text)), want...)
+func TestPerfDeferredChainsJoinTheirSamples(t *testing.T) {
+	const deferred = 22
+	p := openProfile(t, []byte(perfPipeWith(withChain, 0, 0).
+		sampleWith(1, 1, 4, inKernel, 0xa0, inUserLater, 71).
+		sampleWith(2, 2, 4, inKernel, 0xb0, inUserLater, 72). // its chain was lost
+		sampleWith(3, 1, 2, inUserLater, 71).
+		record(deferred, 0, 71, 2, 0x100, 0x201, 1<<32|1, 4).
+		sampleWith(5, 1, 4, inKernel, 0xc0, inUserLater, 71). // still in the same stay
+		record(deferred, 0, 73, 1, 0x300, 2<<32|1, 6).
+		sampleWith(7, 1, 2, inUserLater, 74))) // the file ends first
+	wantLines(t, draw(p),
+		"0x200;0x100;0xa0 1 10 pid=1 tid=1",
+		"0x200;0x100 1 10 pid=1 tid=1",
+		"0x200;0x100;0xc0 1 10 pid=1 tid=1",
+		"0xb0 1 10 pid=1 tid=2",
+		"0x10 1 10 pid=1 tid=1")
+	wantNote(t, p, "missing from 2 of the samples")
+}
+
+func TestPerfKeepsTheLinkRegisterBesideTheStack(t *testing.T) {
+	const feature, featureArch, abi64, framePointer, signature = 80, 6, 2, 0x1ff0, 0x2d << 48
+	file := perfPipeWith(withChain|withRegisters, 0, 0).
+		record(feature, 0, featureArch, 8|binary.LittleEndian.Uint64([]byte("\x00\x00\x00\x00aarc")), 'h'|'6'<<8|'4'<<16).
+		mmap(1, 1, 0x1000, 0x1000, 'a')
+	for _, register := range []uint64{0x1304, 0x1204, 0x9004, 0x1301, signature | 0x1304} {
+		file = file.sampleWith(2, 1, 5, inKernel, 0xa0, inUser, 0x1100, 0x1204, abi64, framePointer, register)
 	}
-	p := openProfile(t, "a 1 2.5: 9 cycles: \n\t            1100 leaf (/a)\n  work.c:12\n")
-	if f := p.Symbols.Chain(0)[0]; f.Line != 12 || p.Symbols.Functions[f.Function].File != "work.c" {
-		t.Errorf("got %+v of %+v", f, p.Symbols.Functions)
+	p := openProfile(t, []byte(file))
+	var got []string
+	for _, r := range p.Samples.LinkRegisters {
+		got = append(got, fmt.Sprint(r.Sample, " ", p.Placeholder(r.Caller), " calls ", p.Placeholder(p.Samples.Stack(r.Sample)[r.Callee])))
 	}
-	wantRefusal(t, perfScriptText+"a 1 6.0: 1 cycles:P:\n\t            1100 le", "truncated")
-	wantRefusal(t, "a 1 6.0: 1 cycles:P:\n", "no stacks")
+	wantLines(t, got, "0 a+0x303 calls a+0x100", "4 a+0x303 calls a+0x100")
+	wantLines(t, draw(p)[:1], "a+0x203;a+0x100;0xa0 1 10 pid=1 tid=1")
+}
+
+func TestPerfDataCountsItsLosses(t *testing.T) {
+	const lost, throttle, lostSamples, filtered = 2, 5, 13, 1 << 15
+	p := openProfile(t, []byte(newPerfPipe().sample(1, 1, 0x10).
+		record(lost, 0, 1, 30).record(lost, 0, 1, 12).record(lostSamples, 0, 42).
+		record(lostSamples, filtered, 1000).record(throttle, 0, 2, 1, 1)))
+	if want := (table.Losses{Records: 42, Throttles: 1}); p.Losses != want {
+		t.Errorf("got %+v, want %+v", p.Losses, want)
+	}
+}
+
+// Each page of each process is followed in a plain array too.
+func TestPerfMappingsSurviveForks(t *testing.T) {
+	const fork, pages, pageSize = 7, 64, 0x1000
+	rng := rand.New(rand.NewPCG(3, 4))
+	file, processes := newPerfPipe(), [][pages]string{{}}
+	var want []string
+	for time := uint64(1); time < 3000; time++ {
+		pid, page := rng.Uint64N(uint64(len(processes))), rng.Uint64N(pages)
+		switch step := rng.IntN(20); {
+		case step == 0:
+			child := uint64(len(processes))
+			file = file.record(fork, 0, pid<<32|child, pid<<32|child, time, child, time)
+			processes = append(processes, processes[pid])
+		case step < 10:
+			length, name := 1+rng.Uint64N(min(8, pages-page)), 'a'+byte(rng.IntN(26))
+			file = file.mmap(time, pid, page*pageSize, length*pageSize, name)
+			for i := range length {
+				processes[pid][page+i] = fmt.Sprintf("%c+%#x", name, i*pageSize)
+			}
+		default:
+			file = file.sample(time, pid, page*pageSize)
+			want = append(want, cmp.Or(processes[pid][page], fmt.Sprintf("%#x", page*pageSize)))
+		}
+	}
+	p := openProfile(t, []byte(file))
+	var got []string
+	for _, id := range p.Samples.Stacks {
+		got = append(got, p.Placeholder(id))
+	}
+	wantLines(t, got, want...)
+}
+
+func TestPerfServerWithManyMappingsForksManyTimes(t *testing.T) {
+	const fork, count, pageSize = 7, 5000, 0x1000
+	file := newPerfPipe()
+	for i := range uint64(count) {
+		child := i + 2
+		file = file.mmap(i, 1, (i+1)*pageSize, pageSize, 'a').mmap(i, 1, (count+i+1)*pageSize, pageSize, 'b').
+			record(fork, 0, 1<<32|child, 1<<32|child, i, child, i).mmap(i, child, 0, pageSize, 'c').sample(i, child, pageSize)
+	}
+	if got := totalUnder(openProfile(t, []byte(file)), "a+0x0"); got != 10*count {
+		t.Errorf("got %d, want %d", got, 10*count)
+	}
 }

@@ -53,6 +53,12 @@ func Name(job *platform.Job, p *table.Profile, bindings calls.Bindings) (*table.
 	}
 	named := new(*p)
 	named.Symbols = n.builder.Symbols
+	if err := restoreLeafCallers(job, named, bindings); err != nil {
+		return nil, err
+	}
+	if err := foldRepeats(job, p, named, expanded); err != nil {
+		return nil, err
+	}
 	if err := foldInlineMarks(job, named, bindings, expanded); err != nil {
 		return nil, err
 	}

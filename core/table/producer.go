@@ -21,6 +21,9 @@ type Producer struct {
 	// LogicalFrames is set where stacks hold one address per logical frame,
 	// inlined ones included, as in Go's text profiles.
 	LogicalFrames bool
+	// RepeatsInlined is set where a caller may be listed several times in a row though it
+	// is one frame, because its function was inlined into itself, as in `perf script`.
+	RepeatsInlined bool
 	// FileOffsets is set where the addresses of a mapping that has no range
 	// most likely count from the start of its file.
 	FileOffsets bool

@@ -21,6 +21,18 @@ type Samples struct {
 	Values [][]int64
 	// Labels is nil if no sample has any.
 	Labels []LabelSetID
+	// LinkRegisters are in order of sample, at most one for each. Naming puts the true ones into Stacks.
+	LinkRegisters []LinkRegister
+}
+
+// LinkRegister is a caller that a stack may lack. A function that has set up no frame is missing its
+// caller in a walk by frame pointers, and has it in this register. In other functions the register is stale.
+type LinkRegister struct {
+	Sample SampleID
+	// Callee is the index, in the sample's stack, of the frame that was running.
+	Callee uint32
+	// Caller is the register's value, less 1 like any return address.
+	Caller LocationID
 }
 
 // Len returns the number of samples.

@@ -41,6 +41,9 @@ type Arch struct {
 	// AlsoRuns is the 32-bit architecture whose programs its kernels run too, or nil.
 	AlsoRuns *Arch
 
+	// PerfLinkRegister is the bit of the link register among those that `perf record -g` saves, or 0.
+	PerfLinkRegister uint64
+
 	// RelativeRelocation is the type of relocation that adds the load base to a value
 	// that the relocation itself holds. It is 0 where the value is kept in place instead.
 	RelativeRelocation uint32
@@ -115,6 +118,7 @@ var arm64 = &Arch{
 	AddressSizes:       []uint{48, 47, 42, 39, 36},
 	PathClues:          []string{"/ld-linux-aarch64.so", "/ld-musl-aarch64.so", "/lib/aarch64-linux-"},
 	AlsoRuns:           arm,
+	PerfLinkRegister:   1 << 30,
 	RelativeRelocation: uint32(elf.R_AARCH64_RELATIVE),
 	Stubs:              arm64Stubs,
 	ReservedByGo: []Register{

@@ -19,7 +19,9 @@ const (
 	sampleCPU         = 1 << 7
 	samplePeriod      = 1 << 8
 	sampleStreamID    = 1 << 9
+	sampleRaw         = 1 << 10
 	sampleBranchStack = 1 << 11
+	sampleRegsUser    = 1 << 12
 	sampleStackUser   = 1 << 13
 	sampleIdentifier  = 1 << 16
 )
@@ -34,15 +36,25 @@ const (
 
 // Bits of attr.flags.
 const (
+	flagInherit     = 1 << 1
 	flagFrequency   = 1 << 10
 	flagSampleIDAll = 1 << 18
+)
+
+// Bits of attr.branchFormat that add words to a sample's branch records.
+const (
+	branchHardwareIndex = 1 << 17
+	branchCounters      = 1 << 19
 )
 
 // attr is a perf_event_attr: what one event counts, and what its samples hold.
 type attr struct {
 	name                              string
 	period, fields, readFormat, flags uint64
-	event                             *event
+	branchFormat                      uint64
+	// userRegisters has a bit for each register that a sample holds.
+	userRegisters uint64
+	event         *event
 }
 
 // counter is one instance of an event, on one CPU or thread.
@@ -65,6 +77,8 @@ func (d *data) addAttr(b, ids []byte) error {
 	case len(d.counters)+len(ids)/8 > build.MaxMappings:
 		return build.TooMany("counters", build.MaxMappings)
 	}
+	c.take(24) // wakeups and breakpoints. The oldest files end there, and the cursor then yields zeros.
+	a.branchFormat, a.userRegisters = c.u64(), c.u64()
 	d.attrs = append(d.attrs, a)
 	for ; len(ids) >= 8; ids = ids[8:] {
 		d.counters[binary.LittleEndian.Uint64(ids)] = &counter{attr: a}
@@ -124,10 +138,12 @@ func (a *attr) timeOf(kind uint32, body []byte) uint64 {
 type sample struct {
 	ip, period uint64
 	pid, tid   int32
-	// readings holds counter values, each followed by its ID and perhaps more, in steps of stride bytes.
-	readings []byte
-	stride   uint64
-	chain    []byte
+	// readings holds a counter's value every stride bytes, and the counter's ID idOffset bytes after each.
+	readings         []byte
+	stride, idOffset uint64
+	chain            []byte
+	// registers are those of a 64-bit process, if the sample has a chain that they could add to.
+	registers []byte
 	// size is how many bytes of the record the above took.
 	size int
 }
@@ -155,6 +171,9 @@ func (a *attr) readSample(body []byte) (s sample, ok bool) {
 	if a.fields&sampleCallchain != 0 {
 		s.chain = c.take(8 * min(c.u64(), maxRecordSize))
 	}
+	if a.fields&(sampleRegsUser|sampleStackUser|sampleCallchain) == sampleRegsUser|sampleCallchain {
+		s.registers = a.readRegisters(&c)
+	}
 	s.size = len(body) - len(c.b)
 	return s, !c.short
 }
@@ -162,13 +181,47 @@ func (a *attr) readSample(body []byte) (s sample, ok bool) {
 func (a *attr) readCounters(c *cursor, s *sample) {
 	times := 8 * uint64(bits.OnesCount64(a.readFormat&readTimes))
 	s.stride = 8 + 8*uint64(bits.OnesCount64(a.readFormat&(readID|readLost)))
-	if a.readFormat&readGroup == 0 {
-		c.take(times + s.stride)
-		return
+	s.idOffset = 8
+	count := uint64(1)
+	if a.readFormat&readGroup != 0 { // a group has its times once, before all values
+		count = min(c.u64(), maxRecordSize)
+		c.take(times)
+	} else { // a lone counter has them between its value and its ID
+		s.stride += times
+		s.idOffset += times
 	}
-	count := min(c.u64(), maxRecordSize)
-	c.take(times)
 	if readings := c.take(count * s.stride); a.readFormat&readID != 0 {
 		s.readings = readings
 	}
+}
+
+// readRegisters passes over what lies between the chain and the user registers, and returns those.
+func (a *attr) readRegisters(c *cursor) []byte {
+	const abi64, branchSize = 2, 24
+	if a.fields&sampleRaw != 0 {
+		c.take(uint64(c.u32()))
+	}
+	if a.fields&sampleBranchStack != 0 {
+		count := min(c.u64(), maxRecordSize)
+		c.take(branchSize * count)
+		if a.branchFormat&branchHardwareIndex != 0 {
+			c.take(8)
+		}
+		if a.branchFormat&branchCounters != 0 {
+			c.take(8 * count)
+		}
+	}
+	if c.u64() != abi64 {
+		return nil
+	}
+	return c.take(8 * uint64(bits.OnesCount64(a.userRegisters)))
+}
+
+// register returns the one of a sample's registers that has the given bit of userRegisters, or 0.
+func (a *attr) register(s *sample, bit uint64) uint64 {
+	if a.userRegisters&bit == 0 || len(s.registers) == 0 {
+		return 0
+	}
+	before := bits.OnesCount64(a.userRegisters & (bit - 1))
+	return binary.LittleEndian.Uint64(s.registers[8*before:])
 }

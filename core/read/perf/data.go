@@ -1,7 +1,6 @@
 package perf
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -9,6 +8,7 @@ import (
 
 	"trueflame/core/read/build"
 	"trueflame/core/table"
+	"trueflame/elf/arch"
 	"trueflame/internal/platform"
 )
 
@@ -20,10 +20,9 @@ const (
 	miscCommExec    = 1 << 13
 	miscForkExec    = 1 << 13
 	miscMmapBuildID = 1 << 14
+	// miscFiltered marks samples that were dropped on purpose, by perf record --filter.
+	miscFiltered = 1 << 15
 )
-
-// firstContext is the least of the values in a call chain that mark a change between kernel, user and guest.
-const firstContext = math.MaxUint64 - 4094
 
 type data struct {
 	recorder
@@ -31,14 +30,16 @@ type data struct {
 	file        platform.File
 	headerBytes uint64
 
-	machine  string
+	// kernel is nil if the architecture is unknown.
+	kernel   *arch.Arch
 	attrs    []*attr
 	counters map[uint64]*counter
 	buildIDs map[string]string
 
-	queue  queue
-	spaces spaces
-	tasks  map[int32]*task
+	queue     queue
+	spaces    spaces
+	tasks     map[int32]*task
+	deferrals deferrals
 	// lastHit is the span of the last address looked up in the current sample.
 	lastHit span
 
@@ -54,6 +55,8 @@ type task struct {
 	pid    int32
 	event  *event
 	labels table.LabelSetID
+	// lastReadings are those of inherited counters, which count for each thread alone.
+	lastReadings map[*counter]uint64
 }
 
 // Data reads a perf.data file.
@@ -70,7 +73,7 @@ func Data(job *platform.Job, file platform.File) (*table.Profile, error) {
 	if err := d.readRecords(stepping{job, file.Section(int64(records.offset), int64(records.size))}); err != nil {
 		return nil, err
 	}
-	if err := d.Err(); err != nil {
+	if err := errors.Join(d.endDeferrals(), d.Err()); err != nil {
 		return nil, err
 	}
 	if d.Samples.Len() == 0 {
@@ -83,7 +86,8 @@ func Data(job *platform.Job, file platform.File) (*table.Profile, error) {
 		}
 	}
 	d.DurationNanos = int64(d.lastTime - d.firstTime)
-	d.setArch(d.machine)
+	d.Losses.Records = max(d.lost, d.lostSamples) // recent releases report each loss both ways
+	d.setArch(d.kernel)
 	d.addNotes()
 	return d.finish()
 }
@@ -113,8 +117,8 @@ func (d *data) addNotes() {
 	case d.sampledFields&sampleCallchain == 0:
 		d.Notef("This file was recorded without call chains, so no callers are shown. Record again with `perf record -g`.")
 	}
-	if lost := max(d.lost, d.lostSamples); lost > 0 { // recent releases report each loss both ways
-		d.Notef("perf lost %d records while recording. Lower the frequency with -F, or enlarge its buffer with -m.", lost)
+	if n := d.deferrals.unanswered; n > 0 {
+		d.Notef("The user call chain is missing from %d of the samples: the kernel deferred it, and the file does not hold it.", n)
 	}
 }
 
@@ -122,7 +126,7 @@ func (d *data) addNotes() {
 func (d *data) record(h recordHeader, body []byte) error {
 	c := &cursor{b: body}
 	switch h.kind {
-	case recordSample, recordMmap, recordMmap2, recordComm, recordFork:
+	case recordSample, recordMmap, recordMmap2, recordComm, recordFork, recordDeferred:
 		return d.enqueue(h, body)
 	case recordRound:
 		return d.endRound()
@@ -130,7 +134,11 @@ func (d *data) record(h recordHeader, body []byte) error {
 		c.u64() // the event's ID
 		d.lost += c.u64()
 	case recordLostSamples:
-		d.lostSamples += c.u64()
+		if h.misc&miscFiltered == 0 {
+			d.lostSamples += c.u64()
+		}
+	case recordThrottle:
+		d.Losses.Throttles++
 	case recordAttr:
 		c.u32() // the event's kind
 		size := min(int(c.u32()), len(body))
@@ -152,12 +160,14 @@ func (d *data) apply(e queued, body []byte) error {
 	switch e.kind {
 	case recordSample:
 		return d.sample(e, body)
+	case recordDeferred:
+		return d.deferredChain(e.attr, c)
 	case recordComm:
 		const longestName = 256
 		pid, tid := int32(c.u32()), int32(c.u32())
-		d.tasks[tid] = &task{name: cString(c.b[:min(len(c.b), longestName)])}
+		d.tasks[tid] = &task{name: cString(c.b[:min(len(c.b), longestName)]), lastReadings: d.task(tid).lastReadings}
 		if e.misc&miscCommExec != 0 {
-			*d.spaces.of(pid) = space{}
+			d.spaces.of(pid).root = nil
 		}
 	case recordFork:
 		pid, parent := int32(c.u32()), int32(c.u32())
@@ -206,95 +216,4 @@ func (d *data) mmap(h recordHeader, c *cursor) error {
 		return nil
 	}
 	return d.spaces.add(pid, m)
-}
-
-func (d *data) eventOf(a *attr) (*event, error) {
-	var err error
-	if a.event == nil {
-		a.event, err = d.event(a.name)
-	}
-	return a.event, err
-}
-
-func (d *data) sample(q queued, body []byte) error {
-	s, _ := q.attr.readSample(body)
-	e, err := d.eventOf(q.attr)
-	if err != nil {
-		return err
-	}
-	if d.Samples.Len() == 0 {
-		d.firstTime = q.time
-	}
-	d.lastTime = max(d.lastTime, q.time)
-	d.sampledFields |= q.attr.fields
-	d.pushChain(&s, q.attr.fields&sampleIP != 0)
-	if len(s.readings) == 0 {
-		d.addPeriod(e, int64(s.period))
-	} else if err := d.addReadings(&s); err != nil {
-		return err
-	}
-	t := d.task(s.tid)
-	if t.event != e || t.pid != s.pid {
-		t.event = e
-		t.pid = s.pid
-		t.labels = d.labels(e, thread{t.name, int64(s.pid), int64(s.tid)})
-	}
-	return d.endSample(e, t.labels)
-}
-
-// addReadings credits each counter of a group with its rise since the last sample.
-func (d *data) addReadings(s *sample) error {
-	for b := s.readings; len(b) > 0; b = b[s.stride:] {
-		value := binary.LittleEndian.Uint64(b)
-		counter := d.counters[binary.LittleEndian.Uint64(b[8:])]
-		if counter == nil {
-			continue
-		}
-		e, err := d.eventOf(counter.attr)
-		if err != nil {
-			return err
-		}
-		if value < counter.lastReading { // an inherited counter starts again in each thread
-			counter.lastReading = 0
-		}
-		d.addPeriod(e, int64(value-counter.lastReading))
-		counter.lastReading = value
-	}
-	return nil
-}
-
-func (d *data) pushChain(s *sample, hasIP bool) {
-	process := d.spaces.of(s.pid)
-	d.lastHit = span{}
-	// The first address in each context is where it was interrupted; the others are return addresses.
-	var callerOffset uint64
-	for b := s.chain; len(b) >= 8; b = b[8:] {
-		if address := binary.LittleEndian.Uint64(b); address >= firstContext {
-			callerOffset = 0
-		} else {
-			d.pushAddress(process, address-callerOffset)
-			callerOffset = 1
-		}
-	}
-	if len(d.Stack()) == 0 && hasIP {
-		d.pushAddress(process, s.ip)
-	}
-}
-
-func (d *data) pushAddress(process *space, address uint64) {
-	hit := &d.lastHit
-	if address < hit.start || address >= hit.limit {
-		*hit = process.find(address)
-		if hit.mapped == nil {
-			*hit = d.spaces.of(kernelPID).find(address)
-		}
-	}
-	mapping := table.NoMapping
-	if hit.mapped != nil {
-		if hit.id == table.NoMapping {
-			hit.id = d.AddMapping(hit.Mapping)
-		}
-		mapping = hit.id
-	}
-	d.Push(d.At(address, mapping))
 }

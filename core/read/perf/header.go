@@ -13,6 +13,7 @@ import (
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/table"
+	"trueflame/elf/arch"
 )
 
 // The layout is that of Linux's tools/perf/Documentation/perf.data-file-format.txt and linux/perf_event.h.
@@ -185,7 +186,7 @@ func (d *data) readFeatures(features, tableOffset uint64) error {
 func (d *data) feature(feature uint64, c *cursor) {
 	switch feature {
 	case featureArch:
-		d.machine = c.text()
+		d.kernel = arch.OfUname(c.text())
 	case featureBuildID:
 		for len(c.b) > 0 {
 			h := readRecordHeader(c)

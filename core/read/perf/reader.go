@@ -26,10 +26,10 @@ var DataReader = reader.Binary{
 const scriptFormat table.Format = "perf-script"
 
 var scriptProducer = table.Producer{
-	ArchOfKernel: true,
-	Unwinder:     table.FramePointers,
-	CallerOffset: table.OneOrTwoBytes, // perf subtracts 1 itself when it unwinds by DWARF
-	FileOffsets:  true,
+	ArchOfKernel:   true,
+	CallerOffset:   table.OneOrTwoBytes, // perf subtracts 1 itself when it unwinds by DWARF
+	FileOffsets:    true,
+	RepeatsInlined: true,
 }
 
 // ScriptReader reads the text of `perf script`.

@@ -92,9 +92,11 @@ func (r *recorder) endSample(e *event, labels table.LabelSetID) error {
 }
 
 func (r *recorder) finish() (*table.Profile, error) {
+	// The sums come first, so that one wins a tie with its only sampled part.
+	choices := append(r.sumOverCores(), r.events...)
 	sampled := slices.DeleteFunc(r.events, func(e *event) bool { return e.samples == 0 })
 	if len(sampled) > 0 {
-		r.DefaultType = slices.MaxFunc(sampled, func(a, b *event) int { return a.samples - b.samples }).column
+		r.DefaultType = slices.MaxFunc(choices, func(a, b *event) int { return a.samples - b.samples }).column
 		r.PeriodType = r.SampleTypes[r.DefaultType]
 	}
 	if len(sampled) == 1 {
@@ -103,9 +105,8 @@ func (r *recorder) finish() (*table.Profile, error) {
 	return r.Finish()
 }
 
-// setArch takes the machine's name as uname gives it.
-func (r *recorder) setArch(machine string) {
-	kernel := arch.OfUname(machine)
+// setArch takes the kernel's architecture, or nil.
+func (r *recorder) setArch(kernel *arch.Arch) {
 	if kernel == nil {
 		return
 	}

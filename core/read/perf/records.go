@@ -17,10 +17,12 @@ const (
 	recordMmap        = 1
 	recordLost        = 2
 	recordComm        = 3
+	recordThrottle    = 5
 	recordFork        = 7
 	recordSample      = 9
 	recordMmap2       = 10
 	recordLostSamples = 13
+	recordDeferred    = 22
 	recordAttr        = 64
 	recordTracingData = 66
 	recordBuildID     = 67

@@ -7,16 +7,25 @@ import (
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
 	"trueflame/core/table"
+	"trueflame/elf/arch"
 )
 
 type script struct {
 	recorder
 	modules modules
 	machine string
-	// withModules is set once a frame has named its module, after which one that does not is cut short.
-	withModules bool
+	// recordedStacks is what the lines of --header say about how stacks were recorded.
+	recordedStacks table.Unwinder
 	// timed is set once a sample has had a time stamp, after which a line without one is a stray message.
 	timed bool
+	// chained is set once a frame has had a line of its own, and indented once such a line had its indent.
+	chained, indented bool
+	// withModules and withInlined are set once a frame has named its module, or was marked as inlined.
+	withModules, withInlined bool
+	// openEnded has the frames without a module and the source lines. Only having seen one before shows that it is whole.
+	openEnded map[string]bool
+	// isLeaf tells of each location whether its address is where the thread was interrupted.
+	isLeaf []bool
 
 	// threads numbers each pair of thread and event, and known describes them by that number.
 	threads   build.Interner
@@ -25,6 +34,10 @@ type script struct {
 
 	// header is a copy of the line that starts the current sample, or is empty.
 	header []byte
+	// afterBlank is set where the line before the current one was empty.
+	afterBlank bool
+	// cut is set if the text ends in the middle of a line.
+	cut bool
 	// group holds the lines of the location being read: a byte that says whether
 	// it is a caller, and then its inlined frames, each perhaps with a source line.
 	// It is the location's key, so a frame that recurs is not parsed again. For example:
@@ -40,7 +53,7 @@ type threadEvent struct {
 
 // Script reads the text of `perf script`.
 func Script(in *lines.Reader) (*table.Profile, error) {
-	d := &script{recorder: newRecorder(scriptFormat, scriptProducer)}
+	d := &script{recorder: newRecorder(scriptFormat, scriptProducer), openEnded: map[string]bool{}}
 	for in.Next() {
 		if err := d.line(in); err != nil {
 			return nil, err
@@ -49,61 +62,138 @@ func Script(in *lines.Reader) (*table.Profile, error) {
 	if err := errors.Join(in.Err(), d.endStack()); err != nil {
 		return nil, err
 	}
-	if d.Locations.Len() == 0 {
-		return nil, errors.New("it is the output of `perf script`, but has no stacks. Record with `perf record -g`, and keep the fields ip and sym")
+	switch {
+	case d.Samples.Len() == 0 && d.cut:
+		return nil, build.Truncated("it ends before its first sample does")
+	case d.Samples.Len() == 0:
+		return nil, errors.New("it is the output of `perf script`, but has no samples. Record for longer, or while the program is busy")
+	case len(d.Samples.Stacks) == 0:
+		d.Notef("This text has no stacks, so its samples can only be counted. Record with `perf record -g`, and keep the fields ip and sym.")
 	}
-	d.setArch(d.machine)
-	return d.finish()
+	d.setArch(arch.OfUname(d.machine))
+	p, err := d.finish()
+	if err != nil {
+		return nil, err
+	}
+	d.joinRepeatedLeaves()
+	p.Producer.Unwinder = d.unwinder()
+	return p, nil
 }
 
 func (d *script) inStack() bool { return len(d.group) > 0 || len(d.Stack()) > 0 }
 
-func (d *script) line(in *lines.Reader) error {
-	line := in.Line()
+// lineKind says what a line of the text is.
+type lineKind uint8
+
+const (
+	blankKind lineKind = iota
+	commentKind
+	frameKind
+	sourceKind // the position of the frame above, from -F +srcline
+	recordKind
+	timedHeaderKind
+	untimedHeaderKind // it starts a sample only if frames follow
+	strayKind
+)
+
+// kindOf goes by a line's words and its place. Its first byte settles little:
+// a thread's name may start with "#" or a space, and an editor may have changed the indents.
+func (d *script) kindOf(line []byte) lineKind {
 	switch {
 	case len(line) == 0:
+		return blankKind
+	case d.chained && line[0] == '\t' && isFrameLine(line):
+		return frameKind
+	}
+	h := readSampleLine(line)
+	// A line without an indent can belong to a stack only if no frame has had one.
+	mayBelong := line[0] <= ' ' || !d.indented
+	switch {
+	case h.isRecord():
+		return recordKind
+	case h.certain:
+		return timedHeaderKind
+	case h.namesThreadAndEvent() && !d.timed:
+		return untimedHeaderKind
+	case string(line) == "#" || lines.HasPrefix(line, "# "):
+		return commentKind
+	case mayBelong && isFrameLine(line) && d.expectsFrame(line):
+		return frameKind
+	case mayBelong && len(d.group) > 0 && (line[0] <= ' ' && !d.afterBlank || isSourceLine(line)):
+		return sourceKind
+	case d.timed:
+		return strayKind
+	}
+	return untimedHeaderKind
+}
+
+// expectsFrame tells whether a line that starts with a hexadecimal word is a frame, and not a thread such as "dd 12".
+func (d *script) expectsFrame(line []byte) bool {
+	switch {
+	case isPaddedFrame(line):
+		return true
+	case len(d.header) == 0 && !d.inStack():
+		return d.chained && !d.timed && !endsInThreadID(line)
+	case d.afterBlank:
+		return !endsInThreadID(line)
+	}
+	return d.inStack() || readSampleLine(d.header).ownFrame() == nil
+}
+
+func (d *script) line(in *lines.Reader) error {
+	line := in.Line()
+	kind := d.kindOf(line)
+	if in.Unterminated() && d.leaveOutIfCut(kind, in) {
+		return nil
+	}
+	d.afterBlank = kind == blankKind
+	switch kind {
+	case blankKind:
 		if len(d.header) == 0 { // without headers, nothing else parts the samples
 			return d.endStack()
 		}
-		return nil
-	case line[0] == '#':
-		if s := lines.Scan(line[1:]); s.Skip("arch") && s.Skip(":") {
-			d.machine = string(s.Rest())
-		}
-		return nil
-	case line[0] == '\t' && isFrameLine(line):
-		return d.frame(in)
-	}
-	h := readSampleLine(line)
-	switch {
-	case h.certain || h.isRecord():
-		// It starts a sample or a record, whatever else it resembles.
-	case line[0] <= ' ' && isFrameLine(line) && (d.inStack() || len(d.header) > 0):
-		return d.frame(in)
-	case line[0] <= ' ' && len(d.group) > 0: // -F +srcline
+	case commentKind:
+		d.comment(line)
+	case frameKind:
+		return d.frame(line)
+	case sourceKind:
 		d.group = append(append(d.group, '\n', ' '), bytes.TrimSpace(line)...)
 		return d.checkGroup()
-	case in.Unterminated() && d.isCut(line):
-		return in.Bad("a sample")
-	case d.timed:
-		return nil
-	}
-	d.timed = d.timed || h.certain
-	if err := d.endStack(); err != nil {
-		return err
-	}
-	if h.isRecord() {
-		d.modules.record(line)
-	} else {
+	case recordKind:
+		d.record(line)
+		return d.endStack()
+	case timedHeaderKind, untimedHeaderKind:
+		d.timed = d.timed || kind == timedHeaderKind
+		err := d.endStack()
 		d.header = append(d.header, line...)
+		return err
+	case strayKind:
 	}
 	return nil
 }
 
-// isCut tells whether a last line begins like a frame, or like the header of the sample before it.
-func (d *script) isCut(line []byte) bool {
-	start := line[:min(len(line), 4)]
-	return line[0] == '\t' || len(d.header) > 0 && bytes.HasPrefix(d.header, start)
+// comment reads a line of --header.
+func (d *script) comment(line []byte) {
+	s := lines.Scan(line[1:])
+	switch {
+	case s.Skip("arch") && s.Skip(":"):
+		d.machine = string(s.Rest())
+	case !s.Skip("event") || !bytes.Contains(line, []byte("CALLCHAIN")):
+	case bytes.Contains(line, []byte("STACK_USER")):
+		d.recordedStacks = table.UnwindTables
+	case d.recordedStacks != table.UnwindTables:
+		d.recordedStacks = table.FramePointers
+	}
+}
+
+// record reads a line that --show-mmap-events or --show-lost-events asked for.
+func (d *script) record(line []byte) {
+	_, count, isLoss := bytes.Cut(line, []byte("PERF_RECORD_LOST lost "))
+	if !isLoss {
+		d.modules.record(line)
+	} else if lost, ok := lines.Int(count); ok && lost > 0 {
+		d.Losses.Records += uint64(lost)
+	}
 }
 
 func (d *script) checkGroup() error {
@@ -113,12 +203,11 @@ func (d *script) checkGroup() error {
 	return d.Err()
 }
 
-func (d *script) frame(in *lines.Reader) error {
-	s := lines.Scan(in.Line())
+func (d *script) frame(line []byte) error {
+	d.chained = true
+	d.indented = d.indented || line[0] <= ' '
+	s := lines.Scan(line)
 	text := s.Rest()
-	if in.Unterminated() && d.withModules && moduleStart(text) < 0 {
-		return in.Bad("a frame")
-	}
 	// An inlined frame is followed by the one it lies in, at the same address.
 	if lines.HasSuffix(d.group, inlinedMark) && d.groupHasAddressOf(text) {
 		d.group = append(append(d.group, '\n'), text...)
@@ -136,10 +225,10 @@ func (d *script) groupHasAddressOf(frame []byte) bool {
 
 func (d *script) startGroup(text []byte) {
 	const leaf, caller = 0, 1 // also what to subtract from the address
-	calleeInKernel := lines.HasPrefix(d.group[min(1, len(d.group)):], "ffff")
+	calleeInKernel := isKernelFrame(d.group[min(1, len(d.group)):])
 	d.pushGroup()
 	// The first user address below the kernel's is where the thread was interrupted, not a return address.
-	if len(d.Stack()) == 0 || calleeInKernel && !lines.HasPrefix(text, "ffff") {
+	if len(d.Stack()) == 0 || calleeInKernel && !isKernelFrame(text) {
 		d.group = append(d.group, leaf)
 	} else {
 		d.group = append(d.group, caller)
@@ -167,8 +256,12 @@ func (d *script) describe(id table.LocationID, group []byte, callerOffset uint64
 		text, rest, _ = bytes.Cut(rest, []byte("\n"))
 		for lines.HasPrefix(rest, " ") {
 			source, rest, _ = bytes.Cut(rest[1:], []byte("\n"))
+			d.openEnded[string(source)] = true
 		}
 		f = readFrameLine(text)
+		if !endsInModule(text) {
+			d.openEnded[string(text)] = true
+		}
 		if len(f.symbol) > 0 {
 			file, line, ok := lines.FileLine(bytes.TrimSuffix(source, []byte(" "+inlinedMark)))
 			if !ok || string(file) == "??" {
@@ -178,19 +271,21 @@ func (d *script) describe(id table.LocationID, group []byte, callerOffset uint64
 		}
 	}
 	d.withModules = d.withModules || len(f.module) > 0
+	d.withInlined = d.withInlined || bytes.Contains(group, []byte(inlinedMark))
+	d.isLeaf = append(d.isLeaf, callerOffset == 0)
 	mapping, address := d.modules.locate(d.Builder, build.CleanPath(string(f.module)), f.address)
 	d.Locations.Address[id] = address - callerOffset
 	d.Locations.Mapping[id] = mapping
 	d.Name(id, frames...)
 }
 
-// endStack completes the current sample. A line that had no time stamp, event or frames was not one.
+// endStack completes the current sample. Without frames, it takes a time stamp or a closing event to be one.
 func (d *script) endStack() error {
 	h := readSampleLine(d.header)
 	if !d.inStack() {
 		if text := h.ownFrame(); text != nil {
 			d.startGroup(text)
-		} else if !h.certain {
+		} else if !h.certain && (!h.namesThreadAndEvent() || len(h.rest) > 0) {
 			d.header = d.header[:0]
 			return nil
 		}
@@ -212,16 +307,4 @@ func (d *script) endStack() error {
 	}
 	d.header = d.header[:0]
 	return d.endSample(t.event, t.labels)
-}
-
-// ownFrame returns the frame that a sample without a call chain has on its own line, or nil.
-func (h sampleLine) ownFrame() []byte {
-	if isFrameLine(h.rest) && (h.certain || moduleStart(h.rest) > 0) {
-		return h.rest
-	}
-	// After a tracepoint's arguments it is the kernel's.
-	if i := bytes.LastIndex(h.rest, []byte(" ffff")); i >= 0 && h.certain && isFrameLine(h.rest[i:]) {
-		return h.rest[i+1:]
-	}
-	return nil
 }

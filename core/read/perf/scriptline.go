@@ -2,6 +2,7 @@ package perf
 
 import (
 	"bytes"
+	"unicode"
 
 	"trueflame/core/read/lines"
 )
@@ -85,7 +86,9 @@ func startsSymbol(s lines.Scanner) bool {
 }
 
 // readUntimedLine reads "comm pid/tid period event: rest", or else takes all for the thread.
-func readUntimedLine(line []byte) (h sampleLine) {
+// A thread's name may have a colon too, so an event that follows a number is preferred.
+func readUntimedLine(line []byte) sampleLine {
+	h := sampleLine{thread: line}
 	s := lines.Scan(line)
 	for range mostWords {
 		start := len(line) - len(s.Rest())
@@ -93,20 +96,67 @@ func readUntimedLine(line []byte) (h sampleLine) {
 		if !isEvent(word) || start == 0 {
 			continue
 		}
-		h.thread = line[:start]
-		h.event = word[:len(word)-1]
-		h.rest = s.Rest()
-		// A number before the event is the period only if the CPU or the thread's ID has come already.
-		before, last := cutLastWord(h.thread)
-		_, previous := cutLastWord(before)
-		tid := previous[bytes.IndexByte(previous, '/')+1:]
-		if isDigits(last) && (isCPU(previous) || isDigits(tid)) {
-			h.period, h.hasPeriod = lines.Int(last)
-			h.thread = before
+		followsNumber := endsInThreadID(line[:start])
+		if followsNumber || h.event == nil {
+			h = sampleLine{thread: line[:start], event: word[:len(word)-1], rest: s.Rest()}
 		}
-		return h
+		if followsNumber {
+			return h.withPeriod()
+		}
 	}
-	return sampleLine{thread: line}
+	return h
+}
+
+// withPeriod takes the thread's last number for the period, if it is one. In "pool 12  6244" the
+// name ends in a number, and only the padding tells: perf gives a period 10 columns and an ID at most 7.
+func (h sampleLine) withPeriod() sampleLine {
+	const periodWidth, mostThreads = 10, 1 << 22
+	before, last := cutLastWord(h.thread)
+	number, ok := lines.Int(last)
+	_, previous := cutLastWord(before)
+	padding := len(before) - len(bytes.TrimRight(before, " \t"))
+	followsID := isCPU(previous) || bytes.IndexByte(previous, '/') > 0 && endsInThreadID(previous)
+	if ok && (padding+len(last) > periodWidth || number > mostThreads || followsID) {
+		h.period, h.hasPeriod = number, true
+		h.thread = before
+	}
+	return h
+}
+
+// endsInThreadID tells whether the last word is a number, "pid/tid" or "[cpu]".
+func endsInThreadID(text []byte) bool {
+	_, last := cutLastWord(text)
+	pid, tid, both := bytes.Cut(last, []byte("/"))
+	return isDigits(pid) && (!both || isDigits(tid)) || isCPU(last)
+}
+
+// namesThreadAndEvent tells whether the line has a name, a number and an event, as no frame or comment has.
+func (h sampleLine) namesThreadAndEvent() bool {
+	if len(h.event) == 0 || !unicode.IsLetter(rune(h.event[0])) {
+		return false
+	}
+	name, _ := cutLastWord(h.thread)
+	return h.hasPeriod || len(name) > 0 && endsInThreadID(h.thread)
+}
+
+// isTracepoint tells "sched:sched_switch" from an event with modifiers, such as "cycles:ppp".
+func (h sampleLine) isTracepoint() bool {
+	_, name, _ := bytes.Cut(h.event, []byte(":"))
+	return len(bytes.Trim(name, "ukhIGHpPSDWebR/:")) > 0
+}
+
+// ownFrame returns the frame that a sample without a call chain has on its own line, or nil.
+// A tracepoint's arguments can look like anything, so there it takes a module to be sure.
+func (h sampleLine) ownFrame() []byte {
+	if isFrameLine(h.rest) && (endsInModule(h.rest) || h.certain && !h.isTracepoint()) {
+		return h.rest
+	}
+	// After a tracepoint's arguments it is the kernel's.
+	i := bytes.LastIndex(h.rest, []byte(" ffff")) + 1
+	if i > 0 && h.certain && isKernelFrame(h.rest[i:]) && endsInModule(h.rest) {
+		return h.rest[i:]
+	}
+	return nil
 }
 
 func (h sampleLine) withoutCPU() sampleLine {
@@ -130,106 +180,6 @@ func readThread(text []byte) thread {
 	}
 	t.name = string(bytes.TrimSpace(text))
 	return t
-}
-
-// frameLine is "address symbol+0xoffset (module)", of which only the address is certain to be there.
-type frameLine struct {
-	address        uint64
-	symbol, module []byte
-}
-
-const inlinedMark = "(inlined)"
-
-func isFrameLine(text []byte) bool {
-	var address uint64
-	s := lines.Scan(text)
-	return s.Hex(&address) && s.AtSpace()
-}
-
-func readFrameLine(text []byte) (f frameLine) {
-	s := lines.Scan(text)
-	s.Hex(&f.address)
-	f.symbol = s.Rest()
-	if open := moduleStart(f.symbol); open >= 0 {
-		f.module = f.symbol[open+1 : len(f.symbol)-1]
-		f.symbol = bytes.TrimRight(f.symbol[:open], " \t")
-	}
-	f.symbol = lines.TrimOffset(f.symbol)
-	if string(f.symbol) == "[unknown]" {
-		f.symbol = nil
-	}
-	f.module = lines.TrimOffset(f.module)
-	if string(f.module) == "[unknown]" || string(f.module) == "inlined" {
-		f.module = nil
-	}
-	return f
-}
-
-// moduleStart finds the parenthesis that opens the module. Symbols and paths may both have their own.
-func moduleStart(text []byte) int {
-	if !lines.HasSuffix(text, ")") {
-		return -1
-	}
-	depth := 0
-	for i := len(text) - 1; i >= 0; i-- {
-		switch text[i] {
-		case ')':
-			depth++
-		case '(':
-			depth--
-			if depth > 0 {
-				continue
-			}
-			if i == 0 || text[i-1] == ' ' || text[i-1] == '\t' {
-				return i
-			}
-			return -1
-		}
-	}
-	return -1
-}
-
-// SniffScript tells whether the text that starts with head was printed by `perf script`.
-func SniffScript(head []byte) bool {
-	const enoughFrames, mostOthers = 3, 50
-	frames, others := 0, 0
-	afterSample := false
-	in := lines.Of(head)
-	for others <= frames+mostOthers && in.Next() {
-		line := in.Line()
-		if s := lines.Scan(line); s.Done() || s.Skip("#") {
-			continue
-		}
-		h := readSampleLine(line)
-		switch {
-		case afterSample && line[0] <= ' ' && isFrameLine(line), h.isTelling():
-			return true
-		case isPaddedFrame(line):
-			frames++
-		default:
-			others++
-		}
-		afterSample = h.certain
-	}
-	return frames >= enoughFrames && frames >= others
-}
-
-// isTelling tells whether the line could hardly be anything but perf's.
-func (h sampleLine) isTelling() bool {
-	if readThread(h.thread).tid < 0 {
-		return false
-	}
-	hasFrameInModule := h.ownFrame() != nil && moduleStart(h.rest) > 0
-	hasCountedEvent := h.hasPeriod && len(h.event) > 0
-	return hasFrameInModule || h.certain && (hasCountedEvent || h.isRecord())
-}
-
-// isPaddedFrame looks for a tab and an address that is padded to 16 columns.
-func isPaddedFrame(line []byte) bool {
-	s := lines.Scan(line)
-	s.Word()
-	throughAddress := bytes.TrimRight(line[:len(line)-len(s.Rest())], " ")
-	return line[0] == '\t' && isFrameLine(line) && len(throughAddress) == len("\t")+16
 }
 
 // isRecord tells whether the line shows some other record than a sample, as --show-mmap-events asks.

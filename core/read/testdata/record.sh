@@ -24,6 +24,12 @@ perf record -N -q -F 100 -e cpu-clock -g -o - ./work >pipe.data
 gzip -9n <pipe.data >"$out/perf-pipe.data.gz"
 perf script --show-mmap-events -F +pid -i - <pipe.data | gzip -9n >"$out/perf-pipe.txt.gz"
 
+gcc -O2 -g "$out/nest.c" -o nest
+gzip -9n <nest >"$out/nest.gz"
+perf record -N -q -F 200 -e cpu-clock:u --call-graph dwarf -o nest.data ./nest 14
+perf script -i nest.data | gzip -9n >"$out/perf-nest.txt.gz"
+perf script -i nest.data --no-inline | gzip -9n >"$out/perf-nest-no-inline.txt.gz"
+
 CPUPROFILE=cpu.prof LD_PRELOAD=$lib/libprofiler.so ./work
 gzip -9n <cpu.prof >"$out/gperftools.cpu.gz"
 google-pprof --raw ./work cpu.prof | gzip -9n >"$out/gperftools.raw.gz"
