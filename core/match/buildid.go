@@ -2,7 +2,6 @@ package match
 
 import (
 	"encoding/hex"
-	"regexp"
 	"strings"
 
 	"trueflame/core/report"
@@ -36,14 +35,13 @@ func goID(recorded string) string {
 	}
 	decoded, _ := hex.DecodeString(recorded) // what is not whole bytes gives no Go ID
 	id := CleanBuildID(string(decoded))
-	if !goIDShape.MatchString(id) {
+	// Go's ID is hashes in URL-safe base 64, with slashes between. The bytes of a GNU one are random.
+	const hashLength, alphabet = 20, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_/"
+	if len(id) < 2*hashLength || strings.Trim(id, alphabet) != "" || !strings.Contains(id, "/") {
 		return ""
 	}
 	return id
 }
-
-// goIDShape is two to four hashes in URL-safe base 64.
-var goIDShape = regexp.MustCompile(`^[\w-]{20}(/[\w-]{20}){1,3}$`)
 
 func hasID(b *program.Binary, recorded string) bool {
 	if recorded == "" {

@@ -72,12 +72,27 @@ func (l *layout) biases() []uint64 {
 	mappingStartsAtSegment := roundDown(m.Start, l.page) - roundDown(s.Addr, l.page)
 	offsetsFollowAddresses := m.Start - m.Offset - roundDown(l.file.Segments[0].Addr, l.page)
 	switch {
-	case l.file.DebugOnly: // it has lost its offsets, so there are two guesses
-		return []uint64{mappingStartsAtSegment, offsetsFollowAddresses}
+	case l.file.DebugOnly: // it has lost its offsets, so there are only guesses
+		runStartsAtSegment := roundDown(l.startOfRun(), l.page) - roundDown(s.Addr, l.page)
+		return []uint64{mappingStartsAtSegment, offsetsFollowAddresses, runStartsAtSegment}
 	case wasMoved(l.profile, m): // its offset is itself a guess
 		return []uint64{biasOf(m, s), offsetsFollowAddresses}
 	default:
 		return []uint64{biasOf(m, s)}
+	}
+}
+
+// startOfRun returns where the mapping starts, together with the pieces of the same file that lie directly before it.
+func (l *layout) startOfRun() uint64 {
+	start := l.mapping.Start
+	for {
+		before := slices.IndexFunc(l.profile.Mappings, func(m table.Mapping) bool {
+			return m.Path == l.mapping.Path && m.Limit == start && m.Start < start
+		})
+		if before < 0 {
+			return start
+		}
+		start = l.profile.Mappings[before].Start
 	}
 }
 

@@ -7,7 +7,7 @@ const maxFlow = 2000
 
 // Flow is the code that can be running just below a direct call in a stack: what the call's
 // target reaches by jumps and, since unwinders skip frames, by one further direct call.
-// It is found from the instructions alone, so it needs no symbols.
+// It is found by following instructions, so it needs no symbols.
 type Flow struct {
 	// lengths has the length of the instruction at each address reached.
 	lengths map[uint64]uint8
@@ -36,6 +36,15 @@ func (p *Program) FlowFrom(call code.Instruction) *Flow {
 	return f
 }
 
+// neverReturns tells whether an instruction is a call that ends its function, like that of __stack_chk_fail.
+func (p *Program) neverReturns(i code.Instruction) bool {
+	if i.Flow != code.Call {
+		return false
+	}
+	f, known := p.BodyAt(i.Addr)
+	return known && !f.Contains(i.End())
+}
+
 // follow adds the code that some branches reach without a call, and returns the direct calls in it.
 func (p *Program) follow(f *Flow, branches []code.Instruction) (calls []code.Instruction, whole bool) {
 	whole = true
@@ -53,7 +62,7 @@ func (p *Program) follow(f *Flow, branches []code.Instruction) (calls []code.Ins
 			case i.Flow == code.Call && !i.Indirect:
 				calls = append(calls, i)
 			}
-			if !i.GoesOn() && guarded == 0 {
+			if !i.GoesOn() && guarded == 0 || p.neverReturns(i) {
 				break
 			}
 			addr, guarded = i.End(), max(guarded-1, i.Guards)
