@@ -31,7 +31,7 @@ func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
 		return append(statements, plain(report.AboutUnchecked, "This link does not say how much of the stacks was checked"))
 	case len(coverage.Checked) == 0:
 		return append(statements, plain(report.AboutUnchecked, "No call was checked: "+whyUnchecked(r, p)))
-	case len(faults) == 0 && !mostlyWhole(p.Stacks): // or else the shares say it
+	case len(faults) == 0 && !sharesSayIt(p.Stacks):
 		text := "No broken call in " + list(coverage.Checked)
 		statements = append(statements, report.Statement{Kind: report.AboutChecked, Tone: report.Good, Text: text})
 	}
@@ -71,6 +71,11 @@ func aboutHealth(stacks *report.Stacks, hasFaults bool) report.Statement {
 	}
 	s.Text = strings.Join(texts, ", ")
 	return s
+}
+
+// sharesSayIt tells whether "No broken call" would repeat the shares, or seem to contradict them.
+func sharesSayIt(stacks *report.Stacks) bool {
+	return mostlyWhole(stacks) || stacks != nil && stacks.Broken > 0
 }
 
 func mostlyWhole(stacks *report.Stacks) bool { return stacks != nil && stacks.Whole > 0.5 }
