@@ -88,6 +88,22 @@ func TestFramePointersKept(t *testing.T) {
 	}
 }
 
+func TestDataAboveStartUpCodeIsNoFault(t *testing.T) {
+	s := openAudited(t, "framed.data")
+	s.edit(func(p *table.Profile) {
+		data := table.LocationID(p.Locations.Len())
+		p.Locations.Address, p.Locations.Mapping = append(p.Locations.Address, 0x5eed), append(p.Locations.Mapping, table.NoMapping)
+		p.Symbols.ChainEnd = make([]uint32, p.Locations.Len())
+		stack := p.Samples.Stack(0)
+		setStacks(p, append(slices.Clone(stack[:len(stack)-1]), data)) // as in a static program, no frame is libc.so's
+	})
+	s.wantFindings()
+	s.wantHealth(report.Unchecked)
+	s.add(fixture.File(t, "audit/framed"))
+	s.wantFindings()
+	s.wantHealth(report.Unchecked)
+}
+
 func TestNoFramePointersIsOneFinding(t *testing.T) {
 	s := openAudited(t, "bare.data")
 	f := s.only(report.NoFramePointers)
@@ -119,11 +135,13 @@ func TestAdviceFitsLanguageAndProfiler(t *testing.T) {
 	wantText(t, advice, "-C force-frame-pointers=yes")
 	wantNoText(t, advice, "-fno-omit-frame-pointer")
 
-	s = openAudited(t, "leafless.data", "leafless")
-	s.edit(func(p *table.Profile) { p.Producer = table.Producer{} }) // as gperftools
-	s.only(report.SkippedCaller)
-	for _, f := range s.report().Findings {
-		wantNoText(t, f.Advice, "perf", "Go", "Rust")
+	for name, kind := range map[string]report.FindingKind{"leafless": report.SkippedCaller, "bare": report.NoFramePointers} {
+		s = openAudited(t, name+".data", name)
+		s.edit(func(p *table.Profile) { p.Producer = table.Producer{} }) // as gperftools
+		wantText(t, s.only(kind).Advice, "libunwind")
+		for _, f := range s.report().Findings {
+			wantNoText(t, f.Advice, "perf", "Go", "Rust")
+		}
 	}
 }
 

@@ -64,41 +64,6 @@ func (a *auditor) checkCalls() (*callChecker, error) {
 	return c, nil
 }
 
-// showsFramePointers tells how the stacks were unwound, which few formats record: the text of perf script
-// may come from unwind tables, and gperftools may follow frame pointers. Only tables
-// find the true caller of a function that keeps no frame pointer.
-func (c *callChecker) showsFramePointers(routes []route) bool {
-	if c.profile.Producer.Unwinder == table.UnwindTables {
-		return false
-	}
-	// An indirect call fits any callee, so it speaks neither way.
-	passed, stopped, doubtful := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for i, e := range c.graph.Edges {
-		if c.frames[e.Callee] != program.NoFramePointer {
-			continue
-		}
-		switch routes[i] {
-		case directRoute:
-			passed[c.label(e.Callee)] = true
-		case openRoute:
-			doubtful[c.label(e.Callee)] = true
-		default:
-		}
-	}
-	for i, state := range c.frames {
-		id := table.LocationID(i)
-		isUsed := c.graph.IsLeaf[id] || c.graph.IsCaller[id]
-		isCompiled := c.language[id] == otherLanguage
-		if state == program.NoFramePointer && isUsed && isCompiled && !c.legitimate(id) && !passed[c.label(id)] && !doubtful[c.label(id)] {
-			stopped[c.label(id)] = true
-		}
-	}
-	if c.profile.Producer.Unwinder == table.FramePointers {
-		return len(passed) == 0 || len(passed) < len(stopped)
-	}
-	return len(stopped) >= 2 && len(passed)*10 < len(stopped)
-}
-
 // worstIn returns a stack's worst link up to the first false one, and the index of its caller.
 func (c *callChecker) worstIn(stack []table.LocationID) (worst link, at int) {
 	for i := 1; i < len(stack) && worst < stray; i++ {

@@ -59,6 +59,10 @@ func (w *frameWalk) explains(sample table.SampleID, stack []table.LocationID, d 
 	if !w.inUse {
 		return false
 	}
+	if d.worst == stray && w.mayEndInStartUp(stack[:d.at]) {
+		d.worst = unchecked
+		return false
+	}
 	var trusted []table.LocationID // the frames below the damage
 	switch {
 	case d.worst > skips, d.worst == skips && w.skippedByOmission(stack, d.at):
@@ -75,6 +79,13 @@ func (w *frameWalk) explains(sample table.SampleID, stack []table.LocationID, d 
 	}
 	w.lost.add(w.auditor, true, culprit, sample)
 	return true
+}
+
+// mayEndInStartUp tells whether a walk got some way, up to a nameless frame of a module in which walks
+// seldom fail. A static program holds the C library's start-up code, above which every walk finds data.
+func (w *frameWalk) mayEndInStartUp(walked []table.LocationID) bool {
+	last := rootLocation(walked)
+	return len(w.userFrames(walked)) > 1 && w.outermost(last).Name == "" && !w.failing[w.modulePath(last)]
 }
 
 // skippedByOmission tells a skip that a frame pointer would have prevented from one above a leaf that needs no frame.

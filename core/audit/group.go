@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"trueflame/core/report"
@@ -85,7 +86,7 @@ func (g *groups[Cause, Case]) findings(a *auditor, describe func(Cause, []Case) 
 		own := g.byCause[cause]
 		f := describe(cause, own.cases.heaviestFirst())
 		f.Samples = own.samples
-		f.Share = own.share
+		f.Share = math.Round(own.share*1e12) / 1e12 // so that a sum of all the shares is 1
 		f.Suspects = distinct(f.Suspects)
 		f.Functions = distinct(append(f.Functions, a.heaviestFunctions(own.leaves)...))
 		findings = append(findings, f)
