@@ -98,11 +98,12 @@ const (
 
 // kindOf goes by a line's words and its place. Its first byte settles little:
 // a thread's name may start with "#" or a space, and an editor may have changed the indents.
-func (d *script) kindOf(line []byte) lineKind {
+// text is the line without its indent.
+func (d *script) kindOf(line, text []byte) lineKind {
 	switch {
 	case len(line) == 0:
 		return blankKind
-	case d.chained && line[0] == '\t' && isFrameLine(line):
+	case d.chained && line[0] == '\t' && isFrameLine(text):
 		return frameKind
 	}
 	h := readSampleLine(line)
@@ -142,7 +143,9 @@ func (d *script) expectsFrame(line []byte) bool {
 
 func (d *script) line(in *lines.Reader) error {
 	line := in.Line()
-	kind := d.kindOf(line)
+	s := lines.Scan(line)
+	text := s.Rest()
+	kind := d.kindOf(line, text)
 	if in.Unterminated() && d.leaveOutIfCut(kind, in) {
 		return nil
 	}
@@ -155,9 +158,11 @@ func (d *script) line(in *lines.Reader) error {
 	case commentKind:
 		d.comment(line)
 	case frameKind:
-		return d.frame(line)
+		d.chained = true
+		d.indented = d.indented || len(text) < len(line)
+		return d.frame(text)
 	case sourceKind:
-		d.group = append(append(d.group, '\n', ' '), bytes.TrimSpace(line)...)
+		d.group = append(append(d.group, '\n', ' '), text...)
 		return d.checkGroup()
 	case recordKind:
 		d.record(line)
@@ -203,11 +208,7 @@ func (d *script) checkGroup() error {
 	return d.Err()
 }
 
-func (d *script) frame(line []byte) error {
-	d.chained = true
-	d.indented = d.indented || line[0] <= ' '
-	s := lines.Scan(line)
-	text := s.Rest()
+func (d *script) frame(text []byte) error {
 	// An inlined frame is followed by the one it lies in, at the same address.
 	if lines.HasSuffix(d.group, inlinedMark) && d.groupHasAddressOf(text) {
 		d.group = append(append(d.group, '\n'), text...)

@@ -11,41 +11,11 @@ import "trueflame/core/table"
 // Recursion prints the same when the sample falls on a return address, but then that address
 // is also seen as the caller of other code. Repeated callers take the binary to tell apart, in core/symbolize.
 func (d *script) joinRepeatedLeaves() {
-	s := &d.Samples
-	repeats := func(stack []table.LocationID, i int) bool { return d.placeOf(stack[i]) == d.placeOf(stack[i-1]) }
-	// leafRun returns where the first repeated leaf of a stack starts and ends.
-	leafRun := func(stack []table.LocationID) (start, end int) {
-		for start = 0; start+1 < len(stack); start++ {
-			if d.isLeaf[stack[start]] && repeats(stack, start+1) {
-				for end = start + 1; end < len(stack) && repeats(stack, end); {
-					end++
-				}
-				return start, end
-			}
-			if d.Locations.Address[stack[start]] < 1<<63 { // no leaf comes after user code
-				break
-			}
-		}
-		return 0, 0
-	}
-	anyRepeats := false
-	for id := range table.SampleID(s.Len()) {
-		_, end := leafRun(s.Stack(id))
-		anyRepeats = anyRepeats || end > 0
-	}
-	if !anyRepeats {
+	selfInlined := d.selfInlinedLeaves()
+	if len(selfInlined) == 0 {
 		return
 	}
-
-	isReturn := map[place]bool{}
-	for id := range table.SampleID(s.Len()) {
-		stack := s.Stack(id)
-		for i := 1; i < len(stack); i++ {
-			if !d.isLeaf[stack[i]] && !repeats(stack, i) {
-				isReturn[d.placeOf(stack[i])] = true
-			}
-		}
-	}
+	s := &d.Samples
 	type runKey struct {
 		leaf   table.LocationID
 		length int
@@ -54,7 +24,7 @@ func (d *script) joinRepeatedLeaves() {
 	stacks, ends := make([]table.LocationID, 0, len(s.Stacks)), make([]uint32, 0, s.Len())
 	for id := range table.SampleID(s.Len()) {
 		stack := s.Stack(id)
-		if start, end := leafRun(stack); end > 0 && !isReturn[d.placeOf(stack[start])] {
+		if start, end := d.repeatedLeaf(stack); end > 0 && selfInlined[d.placeOf(stack[start])] {
 			key := runKey{stack[start], end - start}
 			if _, known := joined[key]; !known {
 				joined[key] = d.addJoined(stack[start:end])
@@ -66,6 +36,47 @@ func (d *script) joinRepeatedLeaves() {
 		ends = append(ends, uint32(len(stacks)))
 	}
 	s.Stacks, s.StackEnd = stacks, ends
+}
+
+// selfInlinedLeaves returns the places of repeated leaves that are never seen calling other code.
+func (d *script) selfInlinedLeaves() map[place]bool {
+	s := &d.Samples
+	places := map[place]bool{}
+	for id := range table.SampleID(s.Len()) {
+		if start, end := d.repeatedLeaf(s.Stack(id)); end > 0 {
+			places[d.placeOf(s.Stack(id)[start])] = true
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	isSuspect := make([]bool, len(d.isLeaf)) // saves looking up every frame
+	for id, isLeaf := range d.isLeaf {
+		isSuspect[id] = !isLeaf && places[d.placeOf(table.LocationID(id))]
+	}
+	for i, id := range s.Stacks { // a stack starts with a leaf, so a suspect has its callee before it
+		if isSuspect[id] && d.placeOf(id) != d.placeOf(s.Stacks[i-1]) {
+			delete(places, d.placeOf(id))
+		}
+	}
+	return places
+}
+
+// repeatedLeaf returns where the first leaf that is listed several times starts and ends, or zeros.
+func (d *script) repeatedLeaf(stack []table.LocationID) (start, end int) {
+	for start, id := range stack {
+		end := start + 1
+		for d.isLeaf[id] && end < len(stack) && d.placeOf(stack[end]) == d.placeOf(id) {
+			end++
+		}
+		if end > start+1 {
+			return start, end
+		}
+		if d.Locations.Address[id] < 1<<63 { // no leaf comes after user code
+			break
+		}
+	}
+	return 0, 0
 }
 
 // place is an address as perf printed it.
