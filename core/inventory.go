@@ -34,18 +34,28 @@ type OpenFile struct {
 	// Group names the folder or the archive that was given, for that archive and for all that was found in either.
 	Group string `json:"group,omitempty"`
 	Error string `json:"error,omitempty"`
+	// UsedBy lists the profiles that take names from a binary.
+	UsedBy []ProfileID `json:"usedBy,omitempty"`
 }
 
 // Inventory lists the profiles and files.
 func (a *Assessment) Inventory() Inventory {
 	inventory := Inventory{Profiles: []OpenProfile{}, Files: []OpenFile{}}
+	usedBy := map[*file][]ProfileID{}
 	for _, c := range a.conclusions {
 		p := &c.profile
+		for _, v := range c.verdicts {
+			if v.overridden || v.verdict.Accepted() && !v.setAside {
+				usedBy[v.file] = append(usedBy[v.file], ProfileID(p.ID))
+			}
+		}
 		inventory.Profiles = append(inventory.Profiles, OpenProfile{ID: ProfileID(p.ID), Name: p.Name, Samples: p.Samples, Linked: c.linked, InBatch: c.inBatch})
 	}
 	for _, f := range a.files {
 		if d := &f.described; !f.file.inLink {
-			inventory.Files = append(inventory.Files, OpenFile{ID: f.file.id, Name: d.Name, Kind: d.Kind, Size: d.Size, Group: f.group, Error: d.Error})
+			inventory.Files = append(inventory.Files, OpenFile{
+				ID: f.file.id, Name: d.Name, Kind: d.Kind, Size: d.Size, Group: f.group, Error: d.Error, UsedBy: usedBy[f.file],
+			})
 		}
 	}
 	return inventory

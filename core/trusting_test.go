@@ -97,7 +97,7 @@ func TestAnotherProfilesBinaryIsNeitherAlarmNorEvidence(t *testing.T) {
 
 func TestOnlyCheckedCodeIsGood(t *testing.T) {
 	library := open(t, fixtures(t, "amd64", "cpu.prof", "libapply.so")...)
-	library.wantTrust(0, report.Plain, "No broken call in libapply.so", "94.7% of calls unchecked, in chain")
+	library.wantTrust(0, report.Plain, "No broken call in libapply.so", "Calls in chain unchecked")
 	debugFile := open(t, fixtures(t, "amd64", "cpu.prof", "chain.debug")...)
 	debugFile.wantTrust(0, report.Plain, "No call was checked: chain.debug gives names, but no code")
 	for _, s := range []*session{library, debugFile} {
@@ -106,7 +106,10 @@ func TestOnlyCheckedCodeIsGood(t *testing.T) {
 		}
 	}
 	// The library makes one of the 19 calls in the 9 stacks of chain.c.
-	open(t, fixtures(t, "amd64", "cpu.prof", "chain")...).wantTrust(0, report.Good, "88.9% of stacks whole, 11.1% unchecked", "5.3% of calls unchecked, in libapply.so")
+	if calls := library.report().Profiles[0].Coverage.Calls; math.Abs(calls-1.0/19) > 1e-9 {
+		t.Errorf("%v of the calls were checked", calls)
+	}
+	open(t, fixtures(t, "amd64", "cpu.prof", "chain")...).wantTrust(0, report.Good, "88.9% of stacks whole, 11.1% unchecked", "Calls in libapply.so unchecked")
 	open(t, platform.Bytes("stacks", []byte("main;work 3\n"))).wantTrust(0, report.Plain, "no callers with addresses")
 
 	unaudited := open(t, fixtures(t, "amd64", "cpu.prof", "chain")...)

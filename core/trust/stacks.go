@@ -35,13 +35,8 @@ func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
 		text := "No broken call in " + list(coverage.Checked)
 		statements = append(statements, report.Statement{Kind: report.AboutChecked, Tone: report.Good, Text: text})
 	}
-	// Sums of shares are not exact, and a stray address is not worth a statement.
-	if unchecked := 1 - coverage.Calls; unchecked >= 0.0005 {
-		text := percent(unchecked) + " of calls unchecked"
-		if len(coverage.Unchecked) > 0 {
-			text += ", in " + list(coverage.Unchecked)
-		}
-		statements = append(statements, plain(report.AboutUnchecked, text))
+	if len(coverage.Unchecked) > 0 {
+		statements = append(statements, plain(report.AboutUnchecked, "Calls in "+list(coverage.Unchecked)+" unchecked"))
 	}
 	return statements
 }

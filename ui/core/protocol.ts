@@ -451,6 +451,7 @@ export interface OpenFile {
   size: number;
   group?: string;
   error?: string;
+  usedBy?: ProfileID[];
 }
 
 // core.OpenProfile

@@ -10,7 +10,7 @@ export function KeepingNote(): JSX.Element | null {
   return (
     <aside class="bar keeping" aria-label="Browser storage">
       <Icon name="lock" />
-      <p class="grow">This browser keeps a copy of these files, so that a reload brings them back.</p>
+      <p class="grow">This browser keeps a copy of these files, for a reload.</p>
       <button type="button" class="button" onClick={() => setKeeping(false)}>
         Don’t keep files
       </button>

@@ -3,9 +3,9 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { FileKind, OpenFile } from "../core/protocol";
 import { remove } from "../state/open";
-import { checks } from "../state/trust";
+import { namesOf } from "../state/profiles";
 import { plural } from "../state/words";
-import { files } from "../state/workspace";
+import { files, profiles } from "../state/workspace";
 import { firstClick } from "../widgets/clicks";
 import { IconButton } from "../widgets/Icon";
 
@@ -17,18 +17,17 @@ const kindWords: Record<FileKind, string> = {
   refused: "could not be opened",
 };
 
-/** Two builds often share a name, and their verdicts tell them apart. */
-function verdictOf(file: OpenFile): string {
-  const check = checks.value?.files.find(({ id }) => id === file.id);
-  if (!check) return "";
-  return `, ${check.setAside ? "set aside" : check.verdict}`;
+/** Two builds often share a name, and their use tells them apart. */
+function usageOf(file: OpenFile): string {
+  if (file.kind !== "binary" || !profiles.value.length) return "";
+  return file.usedBy ? `, used by ${namesOf(file.usedBy)}` : ", not used";
 }
 
 function FileRow({ file }: { file: OpenFile }): JSX.Element {
   return (
     <li class="file-row">
       <span class="grow clip" title={file.error ? `${file.name}: ${file.error}` : file.name}>
-        {file.name} <span class="muted">{kindWords[file.kind] + verdictOf(file)}</span>
+        {file.name} <span class="muted">{kindWords[file.kind] + usageOf(file)}</span>
       </span>
       <IconButton icon="cross" label={`Remove ${file.name}`} onClick={firstClick(() => remove({ files: [file.id] }))} />
     </li>
