@@ -81,7 +81,7 @@ func conclude(entry profileEntry, p *pipeline, files *listing) *conclusion {
 		}
 	}
 	for _, j := range named.matched.Judgements {
-		verdictOf[j.Binary].take(j, named.matched)
+		verdictOf[j.Binary].take(j, named)
 	}
 	for _, v := range c.verdicts {
 		if v.verdict == "" {
@@ -96,9 +96,13 @@ func conclude(entry profileEntry, p *pipeline, files *listing) *conclusion {
 }
 
 // take counts one of the file's judgements. The best of them is its verdict.
-func (v *fileVerdict) take(j *match.Judgement, matched *match.Result) {
+func (v *fileVerdict) take(j *match.Judgement, named *namedProfile) {
+	matched := named.matched
 	if j.Verdict.BetterThan(v.verdict) {
 		v.verdict, v.summary, v.evidence = j.Verdict, j.Summary(), j.Evidence
+		if j.Verdict == report.Mismatch {
+			v.summary += audit.RejectionCaveat(named.mangled, j.Module, matched.Bindings)
+		}
 	}
 	if j.Binary.Truncated && j.Verdict.Accepted() {
 		v.setAside = slices.ContainsFunc(matched.Judgements, func(other *match.Judgement) bool {

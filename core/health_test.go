@@ -163,6 +163,18 @@ func TestNoCallStacks(t *testing.T) {
 	}
 }
 
+func TestWalksThatAllStopAtTheLeafAreNoRecordingWithoutStacks(t *testing.T) {
+	s := openAudited(t, "bare.data", "bare")
+	s.edit(func(p *table.Profile) {
+		var leaves [][]table.LocationID
+		for id := range table.SampleID(p.Samples.Len()) {
+			leaves = append(leaves, p.Samples.Stack(id)[:1])
+		}
+		setStacks(p, leaves...)
+	})
+	wantText(t, s.only(report.NoFramePointers).Message, "bare")
+}
+
 func TestStacksLongerThanTheirDump(t *testing.T) {
 	s := openAudited(t, "framed.data", "framed")
 	s.edit(func(p *table.Profile) {

@@ -49,6 +49,8 @@ type Instruction struct {
 type host struct {
 	binding *calls.Binding
 	program.Func
+	// name is what the flame graph calls it. In folded code the symbol table may have a twin's name first.
+	name  string
 	share float64
 }
 
@@ -142,12 +144,16 @@ func hostOf(p *table.Profile, bindings calls.Bindings, id table.LocationID) (*ho
 	if !ok {
 		return nil, fmt.Errorf("%s has no symbol that says where this function starts and ends", b.Program.Name)
 	}
-	return &host{binding: b, Func: f}, nil
+	h := &host{binding: b, Func: f, name: symbolize.Demangle(f.Name)}
+	if chain := p.Symbols.Chain(id); len(chain) > 0 {
+		h.name = p.Symbols.Functions[chain[len(chain)-1].Function].Name
+	}
+	return h, nil
 }
 
 func (h *host) listing(job *platform.Job) (Listing, error) {
 	p := h.binding.Program
-	l := Listing{Function: symbolize.Demangle(h.Name), Binary: p.Name}
+	l := Listing{Function: h.name, Binary: p.Name}
 	if !h.Mode.HasText() {
 		l.Note = "This is " + h.Mode.String() + " code, which trueflame cannot disassemble: only addresses and bytes are shown."
 	}

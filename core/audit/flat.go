@@ -9,6 +9,9 @@ import (
 // lacksCallStacks tells whether a recording has frames outside the kernel, and no caller for any of them.
 // Go always records call stacks, though each may be one function.
 func (a *auditor) lacksCallStacks() bool {
+	if a.profile.Producer.WalkedUserStacks {
+		return false
+	}
 	for _, e := range a.graph.Edges {
 		if !calls.InKernel(a.profile, e.Callee) {
 			return false

@@ -131,8 +131,12 @@ func (w *frameWalk) findings() []report.Finding {
 			suspects = append(suspects, w.label(id))
 		}
 		var parts []string
-		for _, name := range modules.heaviestFirst() {
-			parts = append(parts, fmt.Sprintf("%s (%s)", name, percent(modules.shares[name])))
+		for i, name := range modules.heaviestFirst() {
+			// A walk that has gone astray can end on a stale frame of any module, so a sample or two blame none.
+			const minBlamed = 0.001
+			if i == 0 || modules.shares[name] >= minBlamed {
+				parts = append(parts, fmt.Sprintf("%s (%s)", name, percent(modules.shares[name])))
+			}
 		}
 		keeps := "keeps none"
 		if !slices.ContainsFunc(culprits, func(id table.LocationID) bool { return w.frames[id] != program.FrameUnknown }) {

@@ -25,9 +25,7 @@ func missingBinaries(p *table.Profile, uses []Use, bindings calls.Bindings) []re
 		if id := match.CleanBuildID(m.BuildID); id != "" {
 			advice = "Add the file with the build ID " + id + ", or its debug file."
 		}
-		if mayHaveReplacedAnother(p, m.Mappings[0], bindings) {
-			advice += " If it is rejected though it is the right one, the samples may be another library's. " + replacedLibrary
-		}
+		advice += RejectionCaveat(p, m, bindings)
 		f := newFinding(report.MissingBinary, fmt.Sprintf("Frames in %s have no names, since no file was accepted for it.", m.Label()), advice)
 		f.Share = use.UnnamedShare
 		findings = append(findings, f)

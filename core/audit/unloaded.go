@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trueflame/core/calls"
+	"trueflame/core/match"
 	"trueflame/core/report"
 	"trueflame/core/table"
 )
@@ -65,6 +66,14 @@ func (a *auditor) inPlugin(id table.LocationID) bool {
 		a.plugins[mapping] = mayHaveReplacedAnother(a.profile, mapping, a.bindings)
 	}
 	return a.plugins[mapping]
+}
+
+// RejectionCaveat returns sentences, each after a space, on why a module may reject even its own file. It is usually empty.
+func RejectionCaveat(p *table.Profile, module *match.Module, bindings calls.Bindings) string {
+	if !mayHaveReplacedAnother(p, module.Mappings[0], bindings) {
+		return ""
+	}
+	return " If it is rejected though it is the right one, the samples may be another library's. " + replacedLibrary
 }
 
 // mayHaveReplacedAnother tells whether a mapping looks like a plugin that can have taken the address of an unloaded one:

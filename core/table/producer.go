@@ -15,6 +15,9 @@ type Producer struct {
 
 	Unwinder     Unwinder
 	CallerOffset CallerOffset
+	// WalkedUserStacks is set where the file says that they were asked for, so
+	// that a stack of one frame is a walk that failed.
+	WalkedUserStacks bool
 	// LeafIsCaller is set where a stack's first address is a return address
 	// (less 1) like the rest, as in heap profiles.
 	LeafIsCaller bool

@@ -95,6 +95,11 @@ func headline(f report.Finding) string {
 
 // whyUnchecked explains a coverage of nothing.
 func whyUnchecked(r *report.Report, p *report.Profile) string {
+	for _, f := range r.Findings {
+		if f.Profile == p.ID && f.Kind == report.NoCallStacks {
+			return "the recording holds no call stacks"
+		}
+	}
 	if len(p.Coverage.Unchecked) == 0 {
 		return "the profile has no callers with addresses"
 	}

@@ -39,6 +39,8 @@ const (
 	flagInherit     = 1 << 1
 	flagFrequency   = 1 << 10
 	flagSampleIDAll = 1 << 18
+	// flagNoUserChain is exclude_callchain_user, which --kernel-callchains and --call-graph dwarf set.
+	flagNoUserChain = 1 << 22
 )
 
 // Bits of attr.branchFormat that add words to a sample's branch records.
@@ -80,6 +82,9 @@ func (d *data) addAttr(b, ids []byte) error {
 	c.take(24) // wakeups and breakpoints. The oldest files end there, and the cursor then yields zeros.
 	a.branchFormat, a.userRegisters = c.u64(), c.u64()
 	d.attrs = append(d.attrs, a)
+	if a.fields&sampleCallchain != 0 && a.flags&flagNoUserChain == 0 {
+		d.Producer.WalkedUserStacks = true
+	}
 	for ; len(ids) >= 8; ids = ids[8:] {
 		d.counters[binary.LittleEndian.Uint64(ids)] = &counter{attr: a}
 	}

@@ -188,6 +188,7 @@ func (d *script) comment(line []byte) {
 		d.recordedStacks = table.UnwindTables
 	case d.recordedStacks != table.UnwindTables:
 		d.recordedStacks = table.FramePointers
+		d.Producer.WalkedUserStacks = !bytes.Contains(line, []byte("exclude_callchain_user"))
 	}
 }
 
