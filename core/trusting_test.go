@@ -257,7 +257,5 @@ func TestAThinProgramWithoutItsLibraryIsNotGood(t *testing.T) {
 		main := last[len(last)-1]
 		p.Samples = table.Samples{Stacks: []table.LocationID{inLibrary, inLibrary, inLibrary, main}, StackEnd: []uint32{4}, Values: [][]int64{{1}, {1}}}
 	})
-	if coverage := s.report().Profiles[0].Coverage; coverage.Ample || !slices.Equal(coverage.Checked, []string{"chain"}) {
-		t.Errorf("%+v", coverage)
-	}
+	s.wantTrust(0, report.Plain, "100% of stacks unchecked", "Calls in libapply.so unchecked")
 }

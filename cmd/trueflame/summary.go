@@ -48,7 +48,7 @@ func writeReport(w io.Writer, assessment *core.Assessment, withEvidence bool) er
 }
 
 // toneWords stand for the colours of the page's trust bar.
-var toneWords = map[report.Tone]string{report.Good: "checked", report.Plain: "not fully checked", report.Warn: "warning", report.Bad: "alarm"}
+var toneWords = map[report.Tone]string{report.Good: "sound", report.Plain: "not shown to be sound", report.Warn: "warning", report.Bad: "alarm"}
 
 // maxReasons is how many files, and how many findings, are explained without --evidence.
 const maxReasons = 3

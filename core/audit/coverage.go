@@ -23,7 +23,6 @@ func Coverage(job *platform.Job, p *table.Profile, uses []Use, bindings calls.Bi
 		all += weight
 	}
 	coverage := &report.Coverage{Checked: []string{}, Unchecked: []string{}}
-	inCheckedCode, programUnchecked := make([]bool, p.Locations.Len()), false
 	for _, use := range uses {
 		checked, unchecked := splitCalls(p, use.Module, made, bindings[use.Module.Mappings[0]])
 		name := cmp.Or(use.Module.Module(), "the program")
@@ -35,33 +34,9 @@ func Coverage(job *platform.Job, p *table.Profile, uses []Use, bindings calls.Bi
 		}
 		if checked > 0 {
 			coverage.Calls = min(1, coverage.Calls+checked/all)
-			for _, id := range use.Module.Locations {
-				inCheckedCode[id] = true
-			}
-		}
-		if use.Module.Main {
-			programUnchecked = unchecked > 0 || checked == 0
 		}
 	}
-	// The share of calls alone would be too strict: the C library makes the first two or three of every stack.
-	near, err := shareNear(job, p, inCheckedCode)
-	coverage.Ample = !programUnchecked && near >= 0.5
-	return coverage, err
-}
-
-// shareNear returns the share of the samples that were taken at some locations, or in a
-// function called from one, such as memcpy. Frames in the kernel do not count.
-func shareNear(job *platform.Job, p *table.Profile, marked []bool) (float64, error) {
-	share, weights := 0.0, p.Weights()
-	err := calls.EachStack(job, stage, p, func(sample table.SampleID, stack []table.LocationID) {
-		for len(stack) > 0 && calls.InKernel(p, stack[0]) {
-			stack = stack[1:]
-		}
-		if len(stack) > 0 && marked[stack[0]] || len(stack) > 1 && marked[stack[1]] {
-			share += weights.Share(sample)
-		}
-	})
-	return share, err
+	return coverage, nil
 }
 
 // callsByLocation returns, for each location, the weight of the calls that stacks show it making.

@@ -19,9 +19,6 @@ type Coverage struct {
 	// Checked and Unchecked name the modules that make such calls and other calls, heaviest first.
 	Checked   []string `json:"checked"`
 	Unchecked []string `json:"unchecked"`
-	// Ample is set if that is enough to speak for the profile: the program itself is not
-	// unchecked, and most samples were taken in checked code or in a function that it called directly.
-	Ample bool `json:"ample"`
 }
 
 // Trust says in a line how far one profile, or several, can be trusted.

@@ -22,9 +22,14 @@ func OfProfile(r *report.Report, p *report.Profile, audited bool) report.Trust {
 		statements = append(statements, plain(report.AboutPending, "Checking stacks"))
 	}
 	isThin := slices.ContainsFunc(p.Standings, func(s report.Standing) bool { return s.Verdict == report.Consistent && !s.SetAside })
-	// A depth limit is no warning, but the stacks that it cut are not good either.
-	manyBroken := p.Stacks != nil && p.Stacks.Broken >= 0.01
-	return sumUp(statements, audited && p.Coverage != nil && p.Coverage.Ample && !isThin && !manyBroken)
+	return sumUp(statements, audited && !isThin && isSound(p))
+}
+
+// isSound tells whether a profile's stacks are good. A depth limit or a skipped
+// caller is no warning, but the stacks that it affects are not good either.
+func isSound(p *report.Profile) bool {
+	const toleratedBroken = 0.01
+	return mostlyWhole(p.Stacks) && p.Stacks.Broken < toleratedBroken && p.Coverage != nil && len(p.Coverage.Checked) > 0
 }
 
 // ToneOf says how a verdict should look.

@@ -1,11 +1,14 @@
 package trust
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"trueflame/core/report"
+	"trueflame/core/table"
 )
 
 // aboutStacks says what the audit found, what it checked, and what it could not check.
@@ -32,8 +35,7 @@ func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
 	case len(coverage.Checked) == 0:
 		return append(statements, plain(report.AboutUnchecked, "No call was checked: "+whyUnchecked(r, p)))
 	case len(faults) == 0 && !sharesSayIt(p.Stacks):
-		text := "No broken call in " + list(coverage.Checked)
-		statements = append(statements, report.Statement{Kind: report.AboutChecked, Tone: report.Good, Text: text})
+		statements = append(statements, plain(report.AboutChecked, "No broken call in "+list(coverage.Checked)))
 	}
 	if len(coverage.Unchecked) > 0 {
 		statements = append(statements, plain(report.AboutUnchecked, "Calls in "+list(coverage.Unchecked)+" unchecked"))
@@ -104,7 +106,7 @@ func whyUnchecked(r *report.Report, p *report.Profile) string {
 		return "the profile has no callers with addresses"
 	}
 	for _, m := range r.Mappings {
-		if m.Profile == p.ID && m.File != nil && m.Verdict.Accepted() {
+		if m.Profile == p.ID && m.File != nil && m.Verdict.Accepted() && slices.Contains(p.Coverage.Unchecked, cmp.Or(moduleOf(m), "the program")) {
 			f := r.Files[*m.File]
 			if f.Truncated {
 				return "too little is left of " + path.Base(f.Name)
@@ -112,5 +114,7 @@ func whyUnchecked(r *report.Report, p *report.Profile) string {
 			return path.Base(f.Name) + " gives names, but no code to check them against"
 		}
 	}
-	return "no binary was accepted"
+	return "no binary was accepted for their code"
 }
+
+func moduleOf(m report.Mapping) string { return (&table.Mapping{Path: m.Path}).Module() }

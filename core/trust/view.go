@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"trueflame/core/report"
+	"trueflame/core/table"
 )
 
 // OfView joins the trust of all of a report's profiles, which are those in view, and
@@ -108,9 +109,10 @@ func aboutWanted(r *report.Report, isLinked func(int) bool) []report.Statement {
 
 // wantedFile names the file to add. Where a stripped binary has been accepted, that is its debug file.
 func wantedFile(m report.Mapping) string {
-	name := "the binary"
-	if m.Path != "" {
-		name = path.Base(m.Path)
+	mapping := table.Mapping{Path: m.Path}
+	name := cmp.Or(mapping.Module(), "the binary")
+	if mapping.Kernel() {
+		name = "vmlinux"
 	}
 	if m.Verdict.Accepted() {
 		return "the debug file of " + name

@@ -82,7 +82,6 @@ export interface Coverage {
   calls: number;
   checked: string[];
   unchecked: string[];
-  ample: boolean;
 }
 
 // service.debuginfodArgs
