@@ -9,7 +9,7 @@ import (
 // readFrames returns, for each location, what a walk by frame pointers finds there.
 func (a *auditor) readFrames() ([]program.FrameState, error) {
 	frames := make([]program.FrameState, a.profile.Locations.Len())
-	prologues := map[funcKey]program.Prologue{}
+	decoded := map[funcKey]*funcFrames{}
 	for i := range frames {
 		if i%256 == 0 {
 			if err := a.job.Step(stage, int64(i), int64(len(frames))); err != nil {
@@ -22,7 +22,7 @@ func (a *auditor) readFrames() ([]program.FrameState, error) {
 			continue
 		}
 		if f, ok := b.FuncOf(id); ok {
-			frames[id] = a.frameAt(b, f, id, prologues)
+			frames[id] = a.frameAt(b, f, id, decoded)
 		}
 	}
 	return frames, nil
@@ -33,7 +33,14 @@ type funcKey struct {
 	entry   uint64
 }
 
-func (a *auditor) frameAt(b *calls.Binding, f program.Func, id table.LocationID, prologues map[funcKey]program.Prologue) program.FrameState {
+// funcFrames is what was read from one function's code.
+type funcFrames struct {
+	prologue program.Prologue
+	// byAddress is nil until it is needed, since it takes decoding the whole function.
+	byAddress *program.FrameMap
+}
+
+func (a *auditor) frameAt(b *calls.Binding, f program.Func, id table.LocationID, decoded map[funcKey]*funcFrames) program.FrameState {
 	interrupted := !a.profile.Producer.LeafIsCaller && (!a.graph.IsCaller[id] || a.entersKernel(id))
 	if f.Go != nil {
 		switch {
@@ -46,13 +53,15 @@ func (a *auditor) frameAt(b *calls.Binding, f program.Func, id table.LocationID,
 		}
 	}
 	key := funcKey{b.Program, f.Start}
-	prologue, known := prologues[key]
-	if !known {
-		prologue = b.Program.PrologueOf(f)
-		prologues[key] = prologue
+	if decoded[key] == nil {
+		decoded[key] = &funcFrames{prologue: b.Program.PrologueOf(f)}
 	}
-	if interrupted {
-		return b.Program.FrameAt(f, prologue, b.Link(id))
+	own := decoded[key]
+	if !interrupted {
+		return own.prologue.AtCalls()
 	}
-	return prologue.AtCalls()
+	if own.byAddress == nil {
+		own.byAddress = b.Program.FrameMapOf(f, own.prologue)
+	}
+	return own.byAddress.At(b.Link(id))
 }
