@@ -246,3 +246,15 @@ func TestPerfServerWithManyMappingsForksManyTimes(t *testing.T) {
 		t.Errorf("got %d, want %d", got, 10*count)
 	}
 }
+
+func TestPerfStatesItsDepthLimit(t *testing.T) {
+	const attrSize = 112
+	attr := []uint64{attrSize<<32 | 1, 0, 10, withIPThreadTime | withChain, 13: 20 << 32} // sample_max_stack is at byte 108
+	data := perfPipe(binary.LittleEndian.AppendUint64([]byte("PERFILE2"), 16)).record(64, 0, attr...).sampleWith(1, 1, 2, inUser, 0x1100)
+	script := "# event : name = cycles, sample_type = IP|CALLCHAIN, sample_max_stack = 20\na 1 2.5: 9 cycles:\n" + twoFrames
+	for _, p := range []*table.Profile{openProfile(t, []byte(data)), openProfile(t, script)} {
+		if p.Producer.MaxDepth != 20 {
+			t.Errorf("%s: %+v", p.Format, p.Producer)
+		}
+	}
+}

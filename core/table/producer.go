@@ -18,6 +18,8 @@ type Producer struct {
 	// WalkedUserStacks is set where the file says that they were asked for, so
 	// that a stack of one frame is a walk that failed.
 	WalkedUserStacks bool
+	// MaxDepth is the most frames that the profiler kept of a stack, or 0 if the file does not say.
+	MaxDepth int
 	// LeafIsCaller is set where a stack's first address is a return address
 	// (less 1) like the rest, as in heap profiles.
 	LeafIsCaller bool

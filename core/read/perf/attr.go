@@ -81,9 +81,12 @@ func (d *data) addAttr(b, ids []byte) error {
 	}
 	c.take(24) // wakeups and breakpoints. The oldest files end there, and the cursor then yields zeros.
 	a.branchFormat, a.userRegisters = c.u64(), c.u64()
+	c.take(20)                  // the size of stack copies, the clock, the registers at an interrupt, and the AUX watermark
+	maxStack := uint16(c.u32()) // sample_max_stack, at offset 108
 	d.attrs = append(d.attrs, a)
 	if a.fields&sampleCallchain != 0 && a.flags&flagNoUserChain == 0 {
 		d.Producer.WalkedUserStacks = true
+		d.Producer.MaxDepth = max(d.Producer.MaxDepth, int(maxStack))
 	}
 	for ; len(ids) >= 8; ids = ids[8:] {
 		d.counters[binary.LittleEndian.Uint64(ids)] = &counter{attr: a}

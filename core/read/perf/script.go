@@ -3,6 +3,7 @@ package perf
 import (
 	"bytes"
 	"errors"
+	"strconv"
 
 	"trueflame/core/read/build"
 	"trueflame/core/read/lines"
@@ -189,6 +190,11 @@ func (d *script) comment(line []byte) {
 	case d.recordedStacks != table.UnwindTables:
 		d.recordedStacks = table.FramePointers
 		d.Producer.WalkedUserStacks = !bytes.Contains(line, []byte("exclude_callchain_user"))
+		_, rest, _ := bytes.Cut(line, []byte("sample_max_stack = "))
+		digits, _, _ := bytes.Cut(rest, []byte(","))
+		if limit, err := strconv.ParseUint(string(bytes.TrimSpace(digits)), 10, 16); err == nil {
+			d.Producer.MaxDepth = max(d.Producer.MaxDepth, int(limit))
+		}
 	}
 }
 
