@@ -190,7 +190,7 @@ func TestUnloadedLibrary(t *testing.T) {
 	s := openAudited(t, "unloaded.prof", "host")
 	f := s.only(report.UnloadedLibrary)
 	wantText(t, f.Message, "called from main")
-	wantText(t, f.Advice, "dlclose")
+	wantText(t, f.Advice, "dlclose", "JIT")
 	s.wantShares(0, 0, 1)
 
 	// Where the maps text is cut, a mapping may simply be missing from it.

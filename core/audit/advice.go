@@ -28,7 +28,7 @@ var rustSymbol = regexp.MustCompile(`^_R[A-Z]|^_ZN.*17h[0-9a-f]{16}E`)
 
 func toolchainOf(f table.Function) toolchain {
 	switch language := languageOf(f); {
-	case language == goSource, language == goAssembly:
+	case language == goSource, language == goAssembly, strings.HasSuffix(f.Name, ".abi0"):
 		return goToolchain
 	case strings.HasSuffix(f.File, ".rs"), rustSymbol.MatchString(f.SystemName):
 		return rustToolchain
@@ -55,7 +55,7 @@ func (a *auditor) toolchainsAt(locations []table.LocationID) []toolchain {
 	for _, id := range locations {
 		f := a.outermost(id)
 		switch t := toolchainOf(f); {
-		case isSystemRuntime(a.mappingOf(id)):
+		case isSystemLibrary(a.mappingOf(id)):
 			found = appendNew(found, systemToolchain)
 		case t == unknownToolchain, symbolize.IsUncertain(f.Name):
 			unknown = true
@@ -118,21 +118,28 @@ func (a *auditor) isPerf() bool { return a.profile.Producer.Unwinder != table.Pr
 
 // otherUnwinder says how to record without relying on frame pointers.
 func (a *auditor) otherUnwinder() string {
-	if a.isPerf() {
+	switch {
+	case mainToolchain(a.profile) == goToolchain: // unwinders for C often find no callers in Go code
+		return ""
+	case a.isPerf():
 		return "perf record --call-graph dwarf needs no frame pointers; open the output of perf script then."
+	default:
+		return "A build of the profiler that unwinds by tables, as with libunwind, needs no frame pointers."
 	}
-	return "A build of the profiler that unwinds by tables, as with libunwind, needs no frame pointers."
-}
-
-func (a *auditor) framePointerAdvice(culprits []table.LocationID) string {
-	return sentences(a.adviceFor(culprits, keepFramePointers), a.otherUnwinder())
 }
 
 func (a *auditor) callStackAdvice() string {
-	if a.isPerf() {
+	switch {
+	case !a.isPerf():
+		return "Have the profiler record call stacks. If it was meant to, its unwinder does not work in this program."
+	case mainToolchain(a.profile) == goToolchain:
+		return "Record with perf record -g, which follows the frame pointers that Go keeps. perf's other unwinders may find no callers in Go code."
+	case a.profile.Producer.Unwinder == table.UnwindTables:
+		return "perf could not unwind its copies of the stack. Run perf script where the binaries are, with their unwind tables; " +
+			"or build with frame pointers and record with perf record -g."
+	default:
 		return "Record with perf record -g. If you did, the program keeps no frame pointers. " + a.otherUnwinder()
 	}
-	return "Have the profiler record call stacks. If it was meant to, its unwinder does not work in this program."
 }
 
 // listed joins the first few of some names.

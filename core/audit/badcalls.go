@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 
 	"trueflame/core/calls"
+	"trueflame/core/match"
 	"trueflame/core/report"
 	"trueflame/core/table"
 )
@@ -48,7 +50,8 @@ func (c *callChecker) describeSkips(_ bool, edges []calls.Edge) report.Finding {
 	if n := len(distinct(names)); n > 1 {
 		message += fmt.Sprintf(" This happened to %d functions.", n)
 	}
-	f := newFinding(report.SkippedCaller, message, sentences(c.adviceFor(leaves, frameLeaves), c.otherUnwinder()))
+	advice := sentences(c.adviceFor(leaves, frameLeaves), c.otherUnwinder())
+	f := newFinding(report.SkippedCaller, message, cmp.Or(advice, "Self times are right."))
 	f.Functions = []string{leaf, call.target}
 	f.Address = fmt.Sprintf("%#x", call.address)
 	return f
@@ -87,5 +90,14 @@ func (a *auditor) describeCall(cause breakage, edges []calls.Edge, fault callSit
 		f.Functions = append(f.Functions, cause.name)
 		f.Suspects = append(f.Suspects, cause.name)
 	}
+	if !a.provedByBuildID(edges[0].Caller) {
+		f.Advice += " No build ID shows that the file is the build that ran, so check that too: a slightly different build can cause this."
+	}
 	return f
+}
+
+// provedByBuildID tells whether the accepted file of a location was compared by build ID. An unequal one would have rejected it.
+func (a *auditor) provedByBuildID(id table.LocationID) bool {
+	file := a.bindings.Of(a.profile, id).Program
+	return match.CleanBuildID(a.mappingOf(id).BuildID) != "" && (file.BuildID != "" || file.GoBuildID != "")
 }

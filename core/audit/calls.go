@@ -96,6 +96,9 @@ func (c *callChecker) judge(e calls.Edge, way route) link {
 	state := c.frames[e.Callee]
 	switch way {
 	case exemptRoute:
+		if c.byFramePointers && c.inSigreturn(e.Callee) { // no frame record holds the function that the signal interrupted
+			return unchecked
+		}
 		return checked
 	case directRoute:
 		if c.byFramePointers && state == program.NoFramePointer && !e.ToLeaf { // it fits by chance, as in a recursion

@@ -56,14 +56,19 @@ func (a *auditor) culpritIn(stack []table.LocationID) culprit {
 		return culprit{}
 	}
 	name := a.outermost(stack[i]).Name
-	hasNoPackage := !strings.Contains(name, ".") // as the runtime's gogo and gcWriteBarrier have none
-	c := culprit{name: name, inRuntime: hasNoPackage || strings.HasPrefix(name, "runtime.") || strings.HasPrefix(name, "internal/")}
+	c := culprit{name: name, inRuntime: isRuntimeAssembly(name)}
 	if b := a.bindings.Of(a.profile, stack[i]); b != nil {
 		if f, ok := b.FuncOf(stack[i]); ok && f.Go != nil {
 			c.overwrite = b.Program.CheckAssembly(f).Overwrite
 		}
 	}
 	return c
+}
+
+// isRuntimeAssembly tells whether a function in Go assembly is the runtime's.
+func isRuntimeAssembly(name string) bool {
+	hasNoPackage := !strings.Contains(name, ".") // as the runtime's gogo and gcWriteBarrier have none
+	return hasNoPackage || hasAnyPrefix(name, "runtime.", "internal/")
 }
 
 func (c culprit) advice() string {

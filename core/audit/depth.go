@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 
 	"trueflame/core/report"
@@ -9,6 +10,9 @@ import (
 
 // goCPULimit is how many frames Go's CPU profiler keeps.
 const goCPULimit = 64
+
+// perfLimit is the default of kernel.perf_event_max_stack, and of perf script's --max-stack.
+const perfLimit = 127
 
 // commonLimits are the depths at which profilers cut stacks, give or take a frame or two:
 // Go and gperftools have 32, 64, 128 and 254, jemalloc 128 and perf 127.
@@ -26,10 +30,14 @@ func (a *auditor) depthOf(stack []table.LocationID, isGo bool) int {
 	return depth
 }
 
-// nearLimit tells whether a depth is at the limit that the profile's deepest stack suggests.
+// nearLimit tells whether a depth is at the limit that the profile states, or that its deepest stack suggests.
 func (r *rootChecker) nearLimit(depth int, isGo bool) bool {
 	if isGo && r.sampledBySignal {
 		return depth >= goCPULimit
+	}
+	// A deeper stack shows that the system's limit was raised.
+	if limit := cmp.Or(r.profile.Producer.MaxDepth, perfLimit); r.isPerf() && r.deepest <= limit+1 {
+		return depth >= limit-1 // the last entry may have been a zero, which is no frame
 	}
 	// A stack that was cut may come out some frames below or above the limit.
 	below, above := 3, 1
@@ -52,6 +60,8 @@ func (r *rootChecker) describeDepthLimit(isGo bool, _ []bool) report.Finding {
 		advice += "Go's CPU profiler keeps 64 frames, and that cannot be changed; the inverted view is not affected."
 	case isGo:
 		advice += "From Go 1.23, GODEBUG=profstackdepth=1024 raises the limit."
+	case r.profile.Producer.MaxDepth > 0 && r.profile.Producer.MaxDepth < perfLimit:
+		advice += fmt.Sprintf("The recording asked for %d frames. Ask for more, as with --call-graph fp,%d.", r.profile.Producer.MaxDepth, perfLimit)
 	case r.isPerf():
 		advice += "Raise the limit with sysctl kernel.perf_event_max_stack, or use the inverted view."
 	default:

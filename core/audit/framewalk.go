@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
@@ -19,6 +20,8 @@ const (
 	// Switches of stack, as Go makes them, fail some too.
 	minFailureRate = 0.25
 )
+
+const unknownCallerAdvice = "Look for a library that calls these functions back, and build it with frame pointers."
 
 // frameWalk finds the stacks that were walked by frame pointers through code that keeps none.
 type frameWalk struct {
@@ -77,8 +80,16 @@ func (w *frameWalk) explains(sample table.SampleID, stack []table.LocationID, d 
 	if d.worst < skips || len(trusted) == len(stack) {
 		d.end = cutShort
 	}
-	w.lost.add(w.auditor, true, culprit, sample)
+	if !w.inGoRuntime(culprit) { // nobody can mend that
+		w.lost.add(w.auditor, true, culprit, sample)
+	}
 	return true
+}
+
+// inGoRuntime tells whether a location is in the assembly of Go's runtime. Without the binary, only its name shows that.
+func (w *frameWalk) inGoRuntime(id table.LocationID) bool {
+	name := w.outermost(id).Name
+	return (w.language[id] == goAssembly || strings.HasSuffix(name, ".abi0")) && isRuntimeAssembly(name)
 }
 
 // mayEndInStartUp tells whether a walk got some way, up to a nameless frame of a module in which walks
@@ -118,6 +129,24 @@ func (w *frameWalk) culpritOfWalk(user []table.LocationID) (table.LocationID, bo
 	return 0, false
 }
 
+// modulesWithFramePointers returns, by path, the modules in which most of the sampled code that needs a frame has one.
+func (w *frameWalk) modulesWithFramePointers() map[string]bool {
+	lead, keeps := map[string]int{}, map[string]bool{}
+	for i, state := range w.frames {
+		id := table.LocationID(i)
+		module := w.modulePath(id)
+		switch state {
+		case program.Framed:
+			lead[module]++
+		case program.NoFramePointer:
+			lead[module]--
+		default:
+		}
+		keeps[module] = lead[module] > 0
+	}
+	return keeps
+}
+
 func (w *frameWalk) findings() []report.Finding {
 	lost := w.lost.byCause[true]
 	if lost == nil || lost.share < minLostShare {
@@ -126,8 +155,17 @@ func (w *frameWalk) findings() []report.Finding {
 	return w.lost.findings(w.auditor, func(_ bool, culprits []table.LocationID) report.Finding {
 		var modules tally[string]
 		var suspects []string
+		var atFault []table.LocationID
+		keepsThem := w.modulesWithFramePointers()
 		for _, id := range culprits {
-			modules.add(cmp.Or(w.mappingOf(id).Module(), "the program"), lost.cases.shares[id])
+			where := cmp.Or(w.mappingOf(id).Module(), "the program")
+			// A leaf without a frame leaves the register as it found it, and may have been called back from any module.
+			if w.frames[id] == program.Frameless && keepsThem[w.modulePath(id)] {
+				where = "unknown callers"
+			} else {
+				atFault = append(atFault, id)
+			}
+			modules.add(where, lost.cases.shares[id])
 			suspects = append(suspects, w.label(id))
 		}
 		var parts []string
@@ -142,9 +180,10 @@ func (w *frameWalk) findings() []report.Finding {
 		if !slices.ContainsFunc(culprits, func(id table.LocationID) bool { return w.frames[id] != program.FrameUnknown }) {
 			keeps = "seems to keep none"
 		}
+		advice := sentences(cmp.Or(w.adviceFor(atFault, keepFramePointers), unknownCallerAdvice), w.otherUnwinder())
 		f := newFinding(report.NoFramePointers, fmt.Sprintf(
 			"Stacks were walked by frame pointers through code that %s, in %s. They stop early, miss callers or go on through data; self times are right.",
-			keeps, listed(parts)), w.framePointerAdvice(culprits))
+			keeps, listed(parts)), advice)
 		f.Suspects = suspects
 		return f
 	})

@@ -44,7 +44,44 @@ func (a *auditor) assignRoles() {
 	for id := range a.roles {
 		a.roles[id] = a.roleOf(table.LocationID(id))
 	}
+	a.demoteNamesakes()
 }
+
+// commonNames are those of the C library's start-up functions that a program may give to its own.
+var commonNames = []string{"clone", "clone3", "start_thread", "thread_start", "start_context"}
+
+// demoteNamesakes takes the role from functions that only share a name with the C library's. Outside that library,
+// one can be the real thing only in a static program, and only if none of the program's functions calls it.
+func (a *auditor) demoteNamesakes() {
+	doubtful := make([]bool, len(a.roles))
+	for i, role := range a.roles {
+		id := table.LocationID(i)
+		doubtful[id] = role == startUp && slices.Contains(commonNames, plainName(a.outermost(id).Name)) && !isSystemRuntime(a.mappingOf(id))
+	}
+	for _, b := range a.bindings.Distinct() {
+		if !slices.ContainsFunc(b.Locations, func(id table.LocationID) bool { return doubtful[id] }) {
+			continue
+		}
+		lacksLibrary := b.Program.LacksCLibrary()
+		for _, id := range b.Locations {
+			if doubtful[id] && lacksLibrary {
+				a.roles[id] = ordinary
+			}
+		}
+	}
+	for _, e := range a.graph.Edges {
+		if !doubtful[e.Callee] {
+			continue
+		}
+		caller := a.outermost(e.Caller).Name
+		if caller == "main" || caller != "" && roleByName(caller) == ordinary {
+			a.roles[e.Callee] = ordinary
+		}
+	}
+}
+
+// plainName drops the prefixes of glibc's aliases: it has clone, __clone and __GI___clone.
+func plainName(name string) string { return strings.TrimLeft(strings.TrimPrefix(name, "__GI_"), "_") }
 
 func (a *auditor) roleOf(id table.LocationID) role {
 	if calls.InKernel(a.profile, id) {
@@ -71,7 +108,7 @@ func (a *auditor) roleOf(id table.LocationID) role {
 
 func roleByName(name string) role {
 	name = strings.TrimSuffix(name, ".abi0")
-	plain := strings.TrimLeft(strings.TrimPrefix(name, "__GI_"), "_") // glibc has clone, __clone and __GI___clone
+	plain := plainName(name)
 	switch named := max(rolesByName[name], rolesByName[plain]); {
 	case named != ordinary:
 		return named
@@ -108,13 +145,8 @@ func (a *auditor) mayBeStartUp(caller, callee table.LocationID) bool {
 	return a.outermost(caller).Name == "" && isSystemRuntime(a.mappingOf(caller)) && !isSystemRuntime(a.mappingOf(callee)) && a.isUserCode(callee)
 }
 
-func isSystemRuntime(m *table.Mapping) bool {
-	prefixes := []string{"libc.so", "libc-", "libpthread", "libstdc++", "libc++", "ld-"}
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(m.Module(), prefix) })
-}
-
 // isClock recognises Go's clock functions. They call the vDSO on another stack,
 // and a sample in between has only them.
 func isClock(name string) bool {
-	return slices.ContainsFunc([]string{"runtime.nanotime", "runtime.walltime", "time.now"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return hasAnyPrefix(name, "runtime.nanotime", "runtime.walltime", "time.now")
 }

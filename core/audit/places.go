@@ -3,6 +3,7 @@ package audit
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"trueflame/core/calls"
 	"trueflame/core/table"
@@ -56,4 +57,25 @@ func (a *auditor) withoutTerminator(stack []table.LocationID) []table.LocationID
 // entersKernel tells whether a location is where the process was when a sample was taken in the kernel.
 func (a *auditor) entersKernel(id table.LocationID) bool {
 	return slices.ContainsFunc(a.graph.From(id), func(e calls.Edge) bool { return calls.InKernel(a.profile, e.Callee) })
+}
+
+// inSigreturn tells whether a location lies in the trampoline to which a signal handler returns.
+func (a *auditor) inSigreturn(id table.LocationID) bool {
+	b := a.bindings.Of(a.profile, id)
+	return b != nil && b.Program.InSigreturn(b.Return(id))
+}
+
+// isSystemRuntime tells whether a mapping is one of the system's libraries that start processes and threads.
+func isSystemRuntime(m *table.Mapping) bool {
+	return hasAnyPrefix(m.Module(), "libc.so", "libc-", "libpthread", "libstdc++", "libc++", "ld-")
+}
+
+// isSystemLibrary tells whether a mapping comes with the C library, the compiler or the kernel, so that a user does not rebuild it.
+func isSystemLibrary(m *table.Mapping) bool {
+	return isSystemRuntime(m) || hasAnyPrefix(m.Module(), "libm.so", "libm-2", "libmvec", "libdl.so", "libdl-2", "librt.so", "librt-2",
+		"libresolv", "libnss_", "libgcc_s", "libatomic.so", "libgomp", "libunwind", "[vdso]")
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

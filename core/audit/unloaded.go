@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	generatedCode   = "If the program compiles code as it runs (a JIT), use its runtime's own profiler, such as node --cpu-prof, to name that code."
 	keepLibraries   = "Leave out dlclose while profiling, load with RTLD_NODELETE, or have the profile written before the library is unloaded."
 	replacedLibrary = "The program can unload libraries, and the profile lists only those that were loaded when it was written, " +
 		"so one that was unloaded earlier may have had this address. " + keepLibraries
@@ -51,7 +52,8 @@ func (a *auditor) unloadedCode() ([]report.Finding, error) {
 		}
 		return newFinding(report.UnloadedLibrary, fmt.Sprintf(
 			"Code ran at addresses that lie in no mapping, such as %s. The profiler lists the mappings only when it writes the profile, "+
-				"so this was a library that had been unloaded by then, or generated code that had been freed. No file can name these frames.", where), keepLibraries)
+				"so this was a library that had been unloaded by then, or code that was generated at run time. No file can name these frames.", where),
+			sentences(generatedCode, "Otherwise, keep the library loaded.", keepLibraries))
 	}), err
 }
 
