@@ -8,6 +8,7 @@ const [host, browser] = await Promise.all([serve(), chromium.launch(chromiumOpti
 
 async function picture(name, example, colorScheme, arrange) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 880 }, colorScheme, reducedMotion: "reduce" });
+  await page.addInitScript(() => localStorage.setItem("trueflame:remember", "yes"));
   await page.goto(host.url);
   await page.getByRole("button", { name: example }).click();
   await page

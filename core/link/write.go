@@ -34,7 +34,7 @@ func (t *tree) write(h header, keep int) (string, error) {
 	w.frameAt = make([]uint32, len(t.frames))
 	w.classAt = make([]uint32, len(t.classes))
 	frames := used(w.frameAt, w.nodes[1:], func(n node) uint32 { return n.call.frame() }, t.compareFrames)
-	classes := used(w.classAt, w.samples, func(s sample) uint32 { return s.class }, cmp.Compare)
+	classes := used(w.classAt, w.samples, func(s sample) uint32 { return s.class }, t.compareClasses)
 	w.writeStrings(frames, classes)
 	w.writeFrames(frames)
 	w.writeClasses(classes)
@@ -53,6 +53,12 @@ func (t *tree) write(h header, keep int) (string, error) {
 		return "", err
 	}
 	return seal(w.sections)
+}
+
+// compareClasses keeps the order of samples from deciding that of classes, so that a link made from a link is the same.
+func (t *tree) compareClasses(first, second uint32) int {
+	a, b := &t.classes[first], &t.classes[second]
+	return cmp.Or(cmp.Compare(a.profile, b.profile), slices.Compare(a.findings, b.findings), cmp.Compare(a.health, b.health), cmp.Compare(first, second))
 }
 
 // compareFrames puts like frames together, so that the differences between them are small numbers.

@@ -114,7 +114,7 @@ func whyUnchecked(r *report.Report, p *report.Profile) string {
 			return path.Base(f.Name) + " gives names, but no code to check them against"
 		}
 	}
-	return "no binary was accepted for their code"
+	return "no binary was accepted for the callers"
 }
 
 func moduleOf(m report.Mapping) string { return (&table.Mapping{Path: m.Path}).Module() }
