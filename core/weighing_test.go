@@ -135,7 +135,8 @@ func TestOneFunctionWithFalseCallersRejectsNothing(t *testing.T) {
 	s.rewriteStacks(func(p *table.Profile, stack []table.LocationID) []table.LocationID {
 		return append([]table.LocationID{p.Samples.Stack(0)[0]}, stack[1:]...)
 	})
-	s.wantVerdicts(report.Verified, report.Verified)
+	s.wantVerdicts(report.Consistent, report.Consistent) // a hot function that changed places with a cold one looks the same
+	wantText(t, s.evidence(1), "A callee that does not fit was recorded below", "too many to be sure")
 	if r := s.report(); !slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == report.ImpossibleCall }) {
 		t.Errorf("the false callers were not reported: %+v", r.Findings)
 	}

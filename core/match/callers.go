@@ -6,6 +6,7 @@ import (
 	"trueflame/core/calls"
 	"trueflame/core/table"
 	"trueflame/elf/debuginfo"
+	"trueflame/elf/program"
 )
 
 // doubts are the edges whose callers do not fit the file, with the question that each failed.
@@ -46,6 +47,7 @@ func (t *trial) callers() []table.LocationID {
 
 func (t *trial) askCode(callers []table.LocationID) (doubts, error) {
 	doubted := doubts{}
+	t.targets = callTargets{flows: map[uint64]*program.Flow{}, confirmed: map[uint64]bool{}}
 	targets := targetChecker{trial: t, doubted: doubted}
 	for i, id := range callers {
 		if err := t.job.Step("Checking "+t.binary.Name, int64(i), int64(len(callers))); err != nil {
@@ -125,10 +127,15 @@ func (t *trial) doubt(doubted doubts, caller table.LocationID, failed question) 
 // countContradictions counts each doubted caller once: against the file if one of its edges is reliable.
 func (t *trial) countContradictions(doubted doubts, reliable []calls.Edge) {
 	misdirected := slices.DeleteFunc(slices.Clone(reliable), func(e calls.Edge) bool { return doubted[e] != callTarget })
+	t.weighMisdirected(misdirected)
+	// Only a call that leads to none of its callees answers no, and only if one callee is not at fault for all.
+	leading := t.tally.addresses(callTarget, true)
+	misdirected = slices.DeleteFunc(misdirected, func(e calls.Edge) bool { return leading[t.binding.Return(e.Caller)] })
 	calleeIsAtFault := t.shareOneCallee(misdirected)
 	counted := map[table.LocationID]bool{}
 	for _, e := range reliable {
-		if !counted[e.Caller] && (doubted[e] != callTarget || !calleeIsAtFault) {
+		excused := doubted[e] == callTarget && (calleeIsAtFault || leading[t.binding.Return(e.Caller)])
+		if !counted[e.Caller] && !excused {
 			counted[e.Caller] = true
 			t.tally.add(doubted[e], t.binding.Return(e.Caller), false)
 		}

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"trueflame/core/report"
@@ -50,7 +51,7 @@ func (t *trial) callSitesOutcome() report.Outcome {
 	switch {
 	case t.sameID && t.outweighsID(), !t.sameID && t.tally.rejects():
 		return report.Fails
-	case t.tally.confirmedCallers()+t.tally.fitting[instructionStart] > 0 && t.tally.nearlyUnanimous():
+	case t.tally.confirmedCallers()+t.tally.fitting[instructionStart] > 0 && t.tally.leavesNoDoubt():
 		return report.Holds
 	default:
 		return report.Silent
@@ -106,13 +107,35 @@ func (t *trial) describeTally() string {
 	if place, found := t.tally.contradictedPlace(); found && !t.sameID && !t.tally.contradictedThroughout() {
 		against = append(against, fmt.Sprintf("They lie side by side from %s, as in code that was changed.", t.describeAddress(place)))
 	}
-	if t.callSitesOutcome() == report.Fails {
+	against = append(against, t.describeChanges()...)
+	switch outcome := t.callSitesOutcome(); {
+	case outcome == report.Fails:
 		return strings.Join(against, " ")
-	}
-	if len(against) > 0 {
+	case len(against) > 0 && outcome == report.Silent && !t.sameID:
+		against = append(against, "That is too few to reject it, but too many to be sure of it.")
+	case len(against) > 0:
 		against = append(against, "That is too few to reject it.")
 	}
 	return strings.Join(append(append(inFavour, against...), t.describeUnasked()...), " ")
+}
+
+// describeChanges gives the signs of changed code that the counts for each question leave out.
+func (t *trial) describeChanges() []string {
+	var sentences []string
+	counted := t.tally.addresses(callTarget, false)
+	if rest := slices.DeleteFunc(slices.Clone(t.tally.misdirected), func(m misdirection) bool { return counted[m.ret] }); len(rest) > 0 {
+		sentences = append(sentences, fmt.Sprintf("A callee that does not fit was recorded below %s, such as the one before %s.",
+			plural(len(rest), "further direct call"), t.describeAddress(rest[0].ret)))
+	}
+	if pair := t.tally.swapped; pair != nil {
+		sentences = append(sentences, fmt.Sprintf("The functions at %s and %s are each recorded below a call to the other, as if they had changed places.",
+			t.describeFunction(pair[0]), t.describeFunction(pair[1])))
+	}
+	if t.tally.rewritten != 0 {
+		sentences = append(sentences, fmt.Sprintf("At least %d samples miss the instructions of the function at %s, as in code that was changed.",
+			minOffBoundary, t.describeFunction(t.tally.rewritten)))
+	}
+	return sentences
 }
 
 func (t *trial) describeUnasked() []string {
@@ -129,6 +152,15 @@ func (t *trial) describeUnasked() []string {
 		sentences = append(sentences, fmt.Sprintf("Not counted, since the unwinder may have gone astray: %s.", plural(t.tally.unreliable, "caller")))
 	}
 	return sentences
+}
+
+// describeFunction gives a function's start as in "0x1220 (main)".
+func (t *trial) describeFunction(start uint64) string {
+	f, ok := t.binding.Program.FuncAt(start)
+	if !ok {
+		return fmt.Sprintf("%#x", start)
+	}
+	return fmt.Sprintf("%#x (%s)", start, symbolize.Demangle(f.Name))
 }
 
 // describeAddress gives an address as in "0x1234 (main+0x14)". A return address may be its function's end.

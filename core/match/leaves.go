@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trueflame/core/table"
+	"trueflame/elf/code"
 	"trueflame/elf/program"
 )
 
@@ -32,16 +33,40 @@ func (t *trial) askOfLeaves() error {
 			return err
 		}
 		decoded += size
-		for _, id := range f.leaves {
-			addr := t.binding.Link(id)
-			starts, known := t.binding.Program.StartsInstruction(f.Func, addr)
-			// The unwind entry of a sigreturn trampoline starts a byte early, so it decodes out of step.
-			if known && (starts || !t.mayBeCaller(id) && !t.binding.Program.InSigreturn(addr)) {
-				t.tally.add(instructionStart, addr, starts)
-			}
-		}
+		t.askOfLeavesIn(f)
 	}
 	return nil
+}
+
+func (t *trial) askOfLeavesIn(f *sampledFunc) {
+	p := t.binding.Program
+	offBoundary := map[uint64]bool{} // several processes may have a location each for one address
+	for _, id := range f.leaves {
+		addr := t.binding.Link(id)
+		starts, known := p.StartsInstruction(f.Func, addr)
+		// The unwind entry of a sigreturn trampoline starts a byte early, so it decodes out of step.
+		if !known || !starts && (t.mayBeCaller(id) || p.InSigreturn(addr)) {
+			continue
+		}
+		t.tally.add(instructionStart, addr, starts)
+		if !starts {
+			offBoundary[addr] = true
+		}
+	}
+	if len(offBoundary) >= minOffBoundary && t.tally.rewritten == 0 && !mayHoldData(p, f.Func) {
+		t.tally.rewritten = f.Start
+	}
+}
+
+// mayHoldData tells whether a function has an indirect jump. Its table may then lie
+// in the code, and put the decoding out of step at a place that no direct jump leads to.
+func mayHoldData(p *program.Program, f program.Func) bool {
+	for i := range p.Instructions(f) {
+		if i.Flow == code.Jump && i.Indirect {
+			return true
+		}
+	}
+	return false
 }
 
 // placeLeaves counts the leaves that lie in padding, and returns the functions in which decoding can show more.

@@ -35,6 +35,8 @@ const (
 	minFirm, firmShare = 2, 20
 	// In one place, it takes minInPlace of placeSize neighbouring addresses.
 	minInPlace, placeSize = 3, 5
+	// In one function, it takes minOffBoundary leaves that start no instruction.
+	minOffBoundary = 2
 	// For a loose question it takes minLoose addresses, and more than one in looseShare.
 	minLoose, looseShare = 3, 4
 	// A file is verified only if at most one address in oddShare contradicts it.
@@ -55,6 +57,12 @@ type tally struct {
 	fitting, contradicting [questionCount]int
 	// exempt counts the callers that need follow no call, and unreliable those that an unwinder may have made up.
 	exempt, unreliable int
+	// misdirected has each call with a callee that it cannot lead to, even one that is excused as an answer to callTarget.
+	misdirected []misdirection
+	// swapped has the starts of two functions that changed places, or is nil.
+	swapped []uint64
+	// rewritten is the start of a function whose leaves do not fit its instructions, or 0.
+	rewritten uint64
 }
 
 func (t *tally) add(q question, addr uint64, fits bool) {
@@ -67,6 +75,17 @@ func (t *tally) add(q question, addr uint64, fits bool) {
 }
 
 func (t *tally) asked(q question) int { return t.fitting[q] + t.contradicting[q] }
+
+// addresses returns those that gave some answer to a question.
+func (t *tally) addresses(q question, fits bool) map[uint64]bool {
+	set := map[uint64]bool{}
+	for _, a := range t.answers {
+		if a.question == q && a.fits == fits {
+			set[a.addr] = true
+		}
+	}
+	return set
+}
 
 func sumOfFirm(counts [questionCount]int) int {
 	sum := 0
@@ -83,12 +102,21 @@ func (t *tally) contradictions() int { return sumOfFirm(t.contradicting) }
 
 func (t *tally) confirmedCallers() int { return t.fitting[callBefore] + t.fitting[listedCall] }
 
-func (t *tally) nearlyUnanimous() bool { return oddShare*t.contradictions() <= sumOfFirm(t.fitting) }
+func (t *tally) nearlyUnanimous() bool {
+	return oddShare*(t.contradictions()+len(t.misdirected)) <= sumOfFirm(t.fitting)
+}
+
+// leavesNoDoubt tells whether the odd answers are few, and all of a kind that a sound unwinder gives.
+// The other kinds are all that a small change leaves in a large program, so no number of fitting addresses outweighs one.
+func (t *tally) leavesNoDoubt() bool {
+	unexplained := slices.ContainsFunc(t.misdirected, func(m misdirection) bool { return !m.viaPointer })
+	return t.nearlyUnanimous() && !unexplained && t.contradicting[instructionStart] == 0
+}
 
 // rejects applies the rule.
 func (t *tally) rejects() bool {
 	_, contradictedInPlace := t.contradictedPlace()
-	return contradictedInPlace || t.contradictedThroughout()
+	return contradictedInPlace || t.swapped != nil || t.rewritten != 0 || t.contradictedThroughout()
 }
 
 func (t *tally) contradictedThroughout() bool {

@@ -12,12 +12,18 @@ import (
 // maxFlows bounds the call targets whose code is followed in one trial.
 const maxFlows = 64
 
+// callTargets is what a trial has learnt of the code that direct calls go to, by its address.
+type callTargets struct {
+	flows map[uint64]*program.Flow
+	// confirmed has the functions that were recorded right below a call to them.
+	confirmed map[uint64]bool
+}
+
 // targetChecker asks whether direct calls can lead to the callees that were recorded below them.
 // Nothing else shows a build in which functions have changed places.
 type targetChecker struct {
 	*trial
 	doubted doubts
-	flows   map[uint64]*program.Flow
 }
 
 func (c *targetChecker) ask(caller table.LocationID, call code.Instruction) {
@@ -35,6 +41,7 @@ func (c *targetChecker) ask(caller table.LocationID, call code.Instruction) {
 	// Most calls go straight to the callee, which takes no decoding to see.
 	called, _ := b.Program.BodyAt(call.Target)
 	if called.Start == call.Target && hasCallee(called.Contains) {
+		c.targets.confirmed[call.Target] = true
 		c.tally.add(callTarget, call.End(), true)
 		return
 	}
@@ -42,37 +49,29 @@ func (c *targetChecker) ask(caller table.LocationID, call code.Instruction) {
 		return
 	}
 	flow := c.flowFrom(call)
-	switch {
-	case flow == nil:
-	case hasCallee(flow.Holds):
+	if flow == nil {
+		return
+	}
+	if hasCallee(flow.Holds) {
 		c.tally.add(callTarget, call.End(), true)
-	case !flow.Partial:
-		for _, e := range edges {
-			if b.Holds(e.Callee) && !b.Exempt(e) {
-				c.doubted[e] = callTarget
-			}
+	}
+	// Go leaves any number of wrappers out of a stack.
+	if flow.Partial || called.Go != nil && called.Go.Wrapper() {
+		return
+	}
+	// A callee that fits excuses no other: two functions that changed places may call the same third.
+	for _, e := range edges {
+		if b.Holds(e.Callee) && !flow.Holds(b.Lookup(e.Callee)) && !b.Exempt(e) {
+			c.doubted[e] = callTarget
 		}
 	}
 }
 
 // flowFrom returns nil once too many targets have been followed.
 func (c *targetChecker) flowFrom(call code.Instruction) *program.Flow {
-	if c.flows == nil {
-		c.flows = map[uint64]*program.Flow{}
+	flows := c.targets.flows
+	if flows[call.Target] == nil && len(flows) < maxFlows {
+		flows[call.Target] = c.binding.Program.FlowFrom(call)
 	}
-	if c.flows[call.Target] == nil && len(c.flows) < maxFlows {
-		c.flows[call.Target] = c.binding.Program.FlowFrom(call)
-	}
-	return c.flows[call.Target]
-}
-
-// shareOneCallee tells whether some edges all end in one function. Wrong unwind information gives
-// that function any number of false callers, while it takes two functions to change places.
-func (t *trial) shareOneCallee(edges []calls.Edge) bool {
-	if len(edges) == 0 {
-		return true
-	}
-	first := t.binding.Lookup(edges[0].Callee)
-	callee, known := t.binding.Program.BodyAt(first)
-	return known && !slices.ContainsFunc(edges, func(e calls.Edge) bool { return !callee.Contains(t.binding.Lookup(e.Callee)) })
+	return flows[call.Target]
 }

@@ -58,7 +58,8 @@ type trial struct {
 	// partner is the file that this one is judged with: a stripped binary's debug file, or the reverse. It may be nil.
 	partner *program.Binary
 	// tally holds what each sampled address says of the file.
-	tally tally
+	tally   tally
+	targets callTargets
 	// namesAgreeing counts the addresses to which the file gives the recorded name.
 	namesAgreeing int
 }
@@ -166,7 +167,7 @@ func (t *trial) fittingAddresses() int { return max(t.tally.confirmedCallers(), 
 
 // wellSupported tells whether many addresses speak for the file, and next to none against it.
 func (t *trial) wellSupported() bool {
-	return t.fittingAddresses() >= max(minToVerify, t.tally.unreliable) && t.tally.nearlyUnanimous()
+	return t.fittingAddresses() >= max(minToVerify, t.tally.unreliable) && t.tally.leavesNoDoubt()
 }
 
 // thin tells whether only the lack of contradiction speaks for the file.

@@ -1,6 +1,10 @@
 package program
 
-import "trueflame/elf/code"
+import (
+	"slices"
+
+	"trueflame/elf/code"
+)
 
 // maxFlow bounds the instructions followed from one call.
 const maxFlow = 2000
@@ -13,6 +17,8 @@ type Flow struct {
 	lengths map[uint64]uint8
 	// Partial is set if the target can go on to other code too, as by an indirect jump.
 	Partial bool
+	// CallsPointer is set if that further call may go to other code too: it is indirect, or its callee makes an indirect jump.
+	CallsPointer bool
 }
 
 // Holds tells whether an address lies in one of the instructions reached.
@@ -29,8 +35,11 @@ func (f *Flow) Holds(addr uint64) bool {
 func (p *Program) FlowFrom(call code.Instruction) *Flow {
 	f := &Flow{lengths: map[uint64]uint8{}}
 	further, whole := p.follow(f, []code.Instruction{call})
+	direct := slices.DeleteFunc(slices.Clone(further), func(i code.Instruction) bool { return i.Indirect })
+	f.CallsPointer = len(direct) < len(further)
 	if whole {
-		p.follow(f, further)
+		_, calleesWhole := p.follow(f, direct)
+		f.CallsPointer = f.CallsPointer || !calleesWhole
 	}
 	f.Partial = !whole || len(f.lengths) >= maxFlow
 	return f
@@ -45,7 +54,7 @@ func (p *Program) neverReturns(i code.Instruction) bool {
 	return known && !f.Contains(i.End())
 }
 
-// follow adds the code that some branches reach without a call, and returns the direct calls in it.
+// follow adds the code that some branches reach without a call, and returns the calls in it.
 func (p *Program) follow(f *Flow, branches []code.Instruction) (calls []code.Instruction, whole bool) {
 	whole = true
 	for next := 0; next < len(branches); next++ {
@@ -59,7 +68,7 @@ func (p *Program) follow(f *Flow, branches []code.Instruction) (calls []code.Ins
 				whole = false
 			case i.Flow == code.Jump:
 				branches = append(branches, i)
-			case i.Flow == code.Call && !i.Indirect:
+			case i.Flow == code.Call:
 				calls = append(calls, i)
 			}
 			if !i.GoesOn() && guarded == 0 || p.neverReturns(i) {
