@@ -1,7 +1,9 @@
 package core_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"testing"
 
@@ -138,4 +140,36 @@ func TestLeavesInsideInstructions(t *testing.T) {
 			}
 		})
 	}
+}
+
+func replaceIn(file platform.File, old, replacement string) platform.File {
+	data := must(io.ReadAll(io.NewSectionReader(file, 0, file.Size)))
+	return platform.Bytes(file.Name, bytes.Replace(data, []byte(old), []byte(replacement), 1))
+}
+
+func withoutDebugLink(binary platform.File) platform.File {
+	return replaceIn(binary, ".gnu_debuglink", ".not_debuglink")
+}
+
+func TestDebugFileThatNothingTiesToTheBinary(t *testing.T) {
+	for build, want := range map[string]report.Verdict{"right": report.Consistent, "swap": report.Mismatch} {
+		for _, compiler := range desksCompilers {
+			t.Run(build+"/"+compiler, func(t *testing.T) {
+				profile, binary, _ := desks(t, compiler, "right")
+				_, _, debug := desks(t, compiler, build)
+				s := open(t, profile, withoutDebugLink(binary), debug)
+				s.wantVerdicts(report.Verified, want)
+				if want == report.Mismatch {
+					wantText(t, s.evidence(2), "(north+", "goes to seal, but in desks it goes to", "(fold)")
+				}
+			})
+		}
+	}
+}
+
+func TestCallsMayGoElsewhereIfTheLinkerFolds(t *testing.T) {
+	profile, binary, _ := desks(t, "gcc", "right")
+	_, _, debug := desks(t, "gcc", "swap")
+	signedByLLD := replaceIn(debug, "GCC: (", "LLD: (")
+	open(t, profile, withoutDebugLink(binary), signedByLLD).wantVerdicts(report.Verified, report.Consistent)
 }

@@ -121,7 +121,7 @@ func (d *decision) judgeOther(t *trial) error {
 	mayJoinChosen := d.chosen != nil && (t.binary.DebugOnly || d.fits[t])
 	switch {
 	case mayJoinChosen:
-		e, err := tie(d.job, d.chosen.binary, t.binary)
+		e, err := d.tieToChosen(t)
 		if err != nil {
 			return err
 		}
@@ -149,6 +149,19 @@ func (d *decision) judgeOther(t *trial) error {
 		d.judgements = append(d.judgements, j)
 	}
 	return nil
+}
+
+// tieToChosen tells whether a file is of the chosen one's build. Where no ID or link says, their calls may.
+func (d *decision) tieToChosen(t *trial) (report.Evidence, error) {
+	e, err := tie(d.job, d.chosen.binary, t.binary)
+	if err != nil || e.Outcome != report.Silent {
+		return e, err
+	}
+	dispute, err := t.disputeTie(d.chosen)
+	if dispute != nil {
+		e = *dispute
+	}
+	return e, err
 }
 
 // verdictBesideChosen judges a file by the outcome of its tie to the chosen one.
