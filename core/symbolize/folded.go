@@ -80,7 +80,7 @@ func (u *unfolding) rename(job *platform.Job) ([]table.LocationID, error) {
 	var symbols table.SymbolsBuilder
 	for i := range p.Locations.Len() {
 		if fold := u.folds[table.LocationID(i)]; fold != nil {
-			symbols.AddChain(table.Frame{Function: symbols.Intern(table.Function{Name: fold.Label(), SystemName: fold.Label()})})
+			symbols.AddChain(foldedFrame(&symbols, fold, p, table.LocationID(i)))
 			continue
 		}
 		for _, frame := range p.Symbols.Chain(table.LocationID(i)) {
@@ -122,4 +122,17 @@ func (u *unfolding) rename(job *platform.Job) ([]table.LocationID, error) {
 		p.Locations.Mapping = append(p.Locations.Mapping, p.Locations.Mapping[id])
 	}
 	return originals, err
+}
+
+// foldedFrame names all the functions at a location. It keeps the symbol and the line of the one whose
+// code was kept, which show what the code does. Inlined calls would claim more, since each twin had its own.
+func foldedFrame(symbols *table.SymbolsBuilder, fold *Fold, p *table.Profile, id table.LocationID) table.Frame {
+	frame, function := table.Frame{}, table.Function{SystemName: fold.Label()}
+	if chain := p.Symbols.Chain(id); len(chain) > 0 {
+		frame = chain[len(chain)-1]
+		function = p.Symbols.Functions[frame.Function]
+	}
+	function.Name = fold.Label()
+	frame.Function = symbols.Intern(function)
+	return frame
 }

@@ -15,7 +15,6 @@ import { installOfflineCopy } from "./offline";
 import { acceptShortcuts } from "./shortcuts";
 
 startCore();
-// The checks are asked for first, so that no graph is shown before its warnings.
 startChecking();
 startAnswering();
 startMainFlame();
