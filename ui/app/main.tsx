@@ -25,6 +25,6 @@ render(<App />, document.getElementById("app") as HTMLElement);
 followAddress();
 if (!standalone) {
   startKeeping();
-  installOfflineCopy();
+  void installOfflineCopy();
 }
 setTimeout(warmUpLabels);

@@ -1,5 +1,6 @@
 import { effect } from "@preact/signals";
 import { assetUrl } from "../core/assets";
+import { ensureStarted } from "../core/client";
 import { activity } from "../state/activity";
 import { upToDate } from "../state/answers";
 import { profiles } from "../state/workspace";
@@ -7,7 +8,8 @@ import { profiles } from "../state/workspace";
 const idleTime = 3000;
 
 /** Installing downloads the whole site, so it waits for a moment when nothing is loading. */
-export function installOfflineCopy(): void {
+export async function installOfflineCopy(): Promise<void> {
+  await ensureStarted().catch(() => {}); // the core is part of what is loading
   let timer: number | undefined;
   const stop = effect(() => {
     clearTimeout(timer);
