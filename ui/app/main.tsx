@@ -13,6 +13,7 @@ import { App } from "./App";
 import { installHooks } from "./hooks";
 import { installOfflineCopy } from "./offline";
 import { acceptShortcuts } from "./shortcuts";
+import { warmUpWorkbench } from "./warmUp";
 
 startCore();
 startChecking();
@@ -28,3 +29,4 @@ if (!standalone) {
   void installOfflineCopy();
 }
 setTimeout(warmUpLabels);
+void warmUpWorkbench();
