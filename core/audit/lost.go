@@ -18,21 +18,14 @@ func Lost(p *table.Profile) []report.Finding {
 	advice := "Record again at a lower frequency (perf record -F)"
 	share := 0.0
 	if lost := p.Losses.Records; lost > 0 {
-		causes = append(causes, fmt.Sprintf("The recording lost %s and kept %s.", counted(lost, "record"), counted(uint64(p.Samples.Len()), "sample")))
+		causes = append(causes, fmt.Sprintf("The recording lost %s and kept %s.", report.Plural(lost, "record"), report.Plural(p.Samples.Len(), "sample")))
 		advice += ", or with a larger buffer (-m)"
 		share = float64(lost) / (float64(lost) + float64(p.Samples.Len()))
 	}
 	if throttles := p.Losses.Throttles; throttles > 0 {
-		causes = append(causes, fmt.Sprintf("The kernel paused sampling %s, because samples came too fast.", counted(throttles, "time")))
+		causes = append(causes, fmt.Sprintf("The kernel paused sampling %s, because samples came too fast.", report.Plural(throttles, "time")))
 	}
 	f := newFinding(report.LostSamples, strings.Join(causes, " ")+" Whatever ran at those moments looks smaller than it was.", advice+".")
 	f.Share = share
 	return []report.Finding{f}
-}
-
-func counted(n uint64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -33,7 +33,7 @@ func (t *trial) checkCallSites() error {
 	}
 	if t.tally.contradictions() > 0 && t.truncationMayExplain(onlyRoots) {
 		t.note(checkCalls, report.Silent, "Of %s, %d could not be confirmed. The file is truncated, and has lost the tables that say which callers need no call.",
-			plural(t.tally.asked(callBefore), "caller address"), t.tally.contradicting[callBefore])
+			report.Plural(t.tally.asked(callBefore), "caller address"), t.tally.contradicting[callBefore])
 		return nil
 	}
 	if !t.sameID {
@@ -96,7 +96,7 @@ var wordings = [questionCount]struct{ noun, allFit, someDoNot string }{
 func (t *trial) describeTally() string {
 	var against, inFavour []string
 	for q := range questionCount {
-		wording, asked := wordings[q], plural(t.tally.asked(q), wordings[q].noun)
+		wording, asked := wordings[q], report.Plural(t.tally.asked(q), wordings[q].noun)
 		switch {
 		case t.tally.contradicting[q] > 0:
 			against = append(against, fmt.Sprintf(wording.someDoNot, t.tally.contradicting[q], asked, t.describeAddress(t.tally.example(q))))
@@ -125,7 +125,7 @@ func (t *trial) describeChanges() []string {
 	counted := t.tally.addresses(callTarget, false)
 	if rest := slices.DeleteFunc(slices.Clone(t.tally.misdirected), func(m misdirection) bool { return counted[m.ret] }); len(rest) > 0 {
 		sentences = append(sentences, fmt.Sprintf("A callee that does not fit was recorded below %s, such as the one before %s.",
-			plural(len(rest), "further direct call"), t.describeAddress(rest[0].ret)))
+			report.Plural(len(rest), "further direct call"), t.describeAddress(rest[0].ret)))
 	}
 	if pair := t.tally.swapped; pair != nil {
 		sentences = append(sentences, fmt.Sprintf("The functions at %s and %s are each recorded below a call to the other, as if they had changed places.",
@@ -146,10 +146,10 @@ func (t *trial) describeUnasked() []string {
 		sentences = append(sentences, "No caller address lies in this mapping.")
 	}
 	if t.tally.exempt > 0 {
-		sentences = append(sentences, fmt.Sprintf("Not counted, as interrupted instructions or frames that a runtime makes up: %s.", plural(t.tally.exempt, "caller")))
+		sentences = append(sentences, fmt.Sprintf("Not counted, as interrupted instructions or frames that a runtime makes up: %s.", report.Plural(t.tally.exempt, "caller")))
 	}
 	if t.tally.unreliable > 0 {
-		sentences = append(sentences, fmt.Sprintf("Not counted, since the unwinder may have gone astray: %s.", plural(t.tally.unreliable, "caller")))
+		sentences = append(sentences, fmt.Sprintf("Not counted, since the unwinder may have gone astray: %s.", report.Plural(t.tally.unreliable, "caller")))
 	}
 	return sentences
 }

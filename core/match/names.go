@@ -73,7 +73,7 @@ func (t *trial) precedesEntry(id table.LocationID) bool {
 
 func (t *trial) noteNames(differing int, provenByGo bool, example string) {
 	all := t.namesAgreeing + differing
-	compared := plural(all, "named address")
+	compared := report.Plural(all, "named address")
 	goRefutes := provenByGo && (!t.sameID || differing >= minAgainstID)
 	mostDiffer := 2*differing > all
 	switch {

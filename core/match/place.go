@@ -49,7 +49,7 @@ func (t *trial) placeInMappings() {
 	}
 	others := ""
 	if lines := len(last.regions()); lines > 1 {
-		others = ", and its segments agree with its " + plural(lines, "line") + " in the maps text"
+		others = ", and its segments agree with its " + report.Plural(lines, "line") + " in the maps text"
 	}
 	t.note(checkLayout, report.Holds, "Its %#x bytes of code fill the mapping %v in pages of %d KiB%s.",
 		last.size(last.segment), last.mapped(), last.page>>10, others)

@@ -103,7 +103,7 @@ func splitTie(job *platform.Job, binary, split *program.Binary) (report.Evidence
 	}
 	shared, total := skeletons.Shared(units)
 	if shared == 0 {
-		return evidence(checkLink, report.Fails, "None of its %s has an ID that %s asks for.", plural(total, "split unit"), binary.Name), nil
+		return evidence(checkLink, report.Fails, "None of its %s has an ID that %s asks for.", report.Plural(total, "split unit"), binary.Name), nil
 	}
-	return evidence(checkLink, report.Holds, "%d of its %s have the IDs that %s asks for.", shared, plural(total, "split unit"), binary.Name), nil
+	return evidence(checkLink, report.Holds, "%d of its %s have the IDs that %s asks for.", shared, report.Plural(total, "split unit"), binary.Name), nil
 }

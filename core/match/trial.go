@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
@@ -217,16 +216,5 @@ func trueFirst(a, b bool) int {
 		return -1
 	default:
 		return 1
-	}
-}
-
-func plural(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "s"):
-		return fmt.Sprintf("%d %ses", n, noun)
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
 	}
 }

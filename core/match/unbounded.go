@@ -22,7 +22,7 @@ func (t *trial) placeUnbounded() {
 	t.setBias(bias)
 	inside, nearby := t.countInside()
 	all := len(t.module.Locations)
-	addresses := plural(all, "address")
+	addresses := report.Plural(all, "address")
 	fits := 2*inside >= all && nearby == 0
 	const unsaid = "The profile does not say where the program was loaded"
 	switch {

@@ -19,7 +19,7 @@ func aboutStacks(r *report.Report, p *report.Profile) []report.Statement {
 	case len(faults) > 0:
 		text := headline(faults[0])
 		if len(faults) > 1 {
-			text += fmt.Sprintf(", and %s", plural(len(faults)-1, "more finding"))
+			text += fmt.Sprintf(", and %s", report.Plural(len(faults)-1, "more finding"))
 		}
 		statements = append(statements, report.Statement{Kind: report.AboutFindings, Tone: report.Warn, Text: text})
 	case len(remarks) > 0:

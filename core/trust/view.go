@@ -153,7 +153,7 @@ func aboutNotes(r *report.Report) []report.Statement {
 	if count == 0 {
 		return nil
 	}
-	return []report.Statement{plain(report.AboutNotes, plural(count, "note")+" on the file")}
+	return []report.Statement{plain(report.AboutNotes, report.Plural(count, "note")+" on the file")}
 }
 
 // Caveats are the statements that must reach whoever sees any export, even one that has no place for a trust line.

@@ -82,13 +82,6 @@ func listFiles(r *report.Report, files []int) string {
 	return list(names)
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // percent never rounds a part to nothing or to the whole.
 func percent(share float64) string {
 	switch {
