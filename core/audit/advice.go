@@ -66,7 +66,7 @@ func (a *auditor) toolchainsAt(locations []table.LocationID) []toolchain {
 	if !unknown {
 		return found
 	}
-	if main := mainToolchain(a.profile); main != unknownToolchain {
+	if main := a.mainToolchain(); main != unknownToolchain {
 		return appendNew(found, main)
 	}
 	return appendNew(appendNew(found, cToolchain), rustToolchain) // Go's compiler needs no advice
@@ -119,7 +119,7 @@ func (a *auditor) isPerf() bool { return a.profile.Producer.Unwinder != table.Pr
 // otherUnwinder says how to record without relying on frame pointers.
 func (a *auditor) otherUnwinder() string {
 	switch {
-	case mainToolchain(a.profile) == goToolchain: // unwinders for C often find no callers in Go code
+	case a.mainToolchain() == goToolchain: // unwinders for C often find no callers in Go code
 		return ""
 	case a.isPerf():
 		return "perf record --call-graph dwarf needs no frame pointers; open the output of perf script then."
@@ -132,7 +132,7 @@ func (a *auditor) callStackAdvice() string {
 	switch {
 	case !a.isPerf():
 		return "Have the profiler record call stacks. If it was meant to, its unwinder does not work in this program."
-	case mainToolchain(a.profile) == goToolchain:
+	case a.mainToolchain() == goToolchain:
 		return "Record with perf record -g, which follows the frame pointers that Go keeps. perf's other unwinders may find no callers in Go code."
 	case a.profile.Producer.Unwinder == table.UnwindTables:
 		return "perf could not unwind its copies of the stack. Run perf script where the binaries are, with their unwind tables; " +

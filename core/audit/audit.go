@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"trueflame/core/calls"
 	"trueflame/core/report"
@@ -38,6 +39,8 @@ type auditor struct {
 	roles []role
 	// plugins remembers the answers of inPlugin.
 	plugins map[table.MappingID]bool
+	// mainToolchain reads every function's name, so it does that once, and only if some advice needs it.
+	mainToolchain func() toolchain
 }
 
 type language uint8
@@ -83,6 +86,7 @@ func Stacks(job *platform.Job, p *table.Profile, bindings calls.Bindings, matche
 
 func newAuditor(job *platform.Job, p *table.Profile, graph *calls.Graph, bindings calls.Bindings) *auditor {
 	a := &auditor{job: job, profile: p, graph: graph, bindings: bindings, weights: p.Weights(), plugins: map[table.MappingID]bool{}}
+	a.mainToolchain = sync.OnceValue(func() toolchain { return mainToolchain(p) })
 	a.language = make([]language, p.Locations.Len())
 	for id := range a.language {
 		a.language[id] = languageOf(a.outermost(table.LocationID(id)))
