@@ -17,6 +17,8 @@ import (
 
 func main() {
 	paceCollector(0)
+	service.StudyTypes()
+	// The first core has done all that comes before this line when it is built. See scripts/first/snapshot.mjs.
 	host := must(safejs.Global().Get("trueflameHost"))
 	s := service.New(&browserHost{js: host}, page{host})
 	receive := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {

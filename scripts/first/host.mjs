@@ -49,6 +49,19 @@ function fixTime(go) {
   });
 }
 
+/**
+ * @param {WebAssembly.Module} core
+ * @param {(imports: Record<string, (sp: number) => void>, memory: () => Buffer) => void} [watch] May replace Go's imports.
+ */
+export async function instantiate(core, watch) {
+  const go = new Go();
+  fixTime(go);
+  watch?.(go.importObject.gojs, () => Buffer.from(go.mem.buffer));
+  const instance = await WebAssembly.instantiate(core, go.importObject);
+  instance.exports.mem.grow(reservedPages);
+  return { go, instance };
+}
+
 /** @type {(core: WebAssembly.Module) => Promise<{ call: Call, memory: WebAssembly.Memory }>} A fetch reads the file at an address's path. */
 export async function startCore(core) {
   let receive, cancel, resolve, reject;
@@ -69,10 +82,7 @@ export async function startCore(core) {
     scan: (blob, offset, length) => streamOf(part(blob, offset, length)),
     fetch: (_, url) => streamOf(fs.readFileSync(`.${new URL(url).pathname}`)),
   };
-  const go = new Go();
-  fixTime(go);
-  const instance = await WebAssembly.instantiate(core, go.importObject);
-  instance.exports.mem.grow(reservedPages);
+  const { go, instance } = await instantiate(core);
   void go.run(instance).then(() => reject(new Error("the core stopped")));
   const call = (op, args, files = [], isCancelled = false) =>
     new Promise((...settle) => {

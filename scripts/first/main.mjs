@@ -5,29 +5,40 @@
 //   node scripts/first/main.mjs trim CORE.wasm LINKS.json            rewrites the core in place
 import fs from "node:fs";
 import { readFunctions } from "../shrink/module.mjs";
-import { shrink } from "../shrink/shrink.mjs";
-import { readSections } from "../shrink/wasm.mjs";
+import { readSections, writeSections } from "../shrink/wasm.mjs";
 import { functionsRun } from "./coverage.mjs";
 import { startCore } from "./host.mjs";
-import { functionsToKeep, keepOnly } from "./trim.mjs";
+import { functionsToKeep } from "./keep.mjs";
+import { takeSnapshot } from "./snapshot.mjs";
+import { dropFunctionTable, fixStacks } from "./stacks.mjs";
+import { keepOnly } from "./trim.mjs";
 import { makeLinks, visitsOf } from "./visits.mjs";
 
 const [step, file, linksFile] = process.argv.slice(2);
-const core = fs.readFileSync(file);
-if (step === "unused") {
-  const { call } = await startCore(await WebAssembly.compile(core));
-  fs.writeFileSync(linksFile, JSON.stringify(await makeLinks(call)));
-}
-const links = JSON.parse(fs.readFileSync(linksFile, "utf8"));
-const functions = readFunctions(readSections(core));
-const kept = functionsToKeep(functions, await functionsRun(core, links));
+const sections = readSections(fs.readFileSync(file));
 
-if (step === "unused") {
+async function listUnused() {
+  const { call } = await startCore(await WebAssembly.compile(writeSections(sections)));
+  const links = await makeLinks(call);
+  fs.writeFileSync(linksFile, JSON.stringify(links));
+  const functions = readFunctions(sections);
+  const kept = functionsToKeep(functions, await functionsRun(sections, links));
   const needed = new Set(functions.names.filter((_, i) => kept[i])); // two functions can have one name
   console.log(functions.names.filter((name) => !needed.has(name)).join("\n"));
-} else {
-  const trimmed = shrink(core, { kept, write: keepOnly });
+}
+
+async function trim() {
+  const links = JSON.parse(fs.readFileSync(linksFile, "utf8"));
+  fixStacks(sections);
+  await takeSnapshot(sections);
+  const functions = readFunctions(sections);
+  const kept = functionsToKeep(functions, await functionsRun(sections, links));
+  if (process.env.KEPT) fs.writeFileSync(process.env.KEPT, functions.names.flatMap((n, i) => kept[i] ? `${n} ${functions.bodies[i].length}` : []).join("\n"));
+  dropFunctionTable(sections, functions.names.filter((_, i) => kept[i]));
+  const trimmed = keepOnly(sections, kept);
   const module = await WebAssembly.compile(trimmed);
   for (const visit of visitsOf(links)) await visit((await startCore(module)).call);
   fs.writeFileSync(file, trimmed);
 }
+
+await { unused: listUnused, trim }[step]();

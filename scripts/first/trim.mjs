@@ -1,79 +1,23 @@
-// Takes functions out of a core. A call of one ends the program, and the page then changes to the whole core.
+// Takes functions out of a core. A call of one is a trap, and the page then changes to the whole core.
+import { straightenJumps } from "../shrink/jumps.mjs";
+import { holdsNames, mapBodies, readFunctions, readImports, writeFunctions } from "../shrink/module.mjs";
+import { orderBySimilarity } from "../shrink/similarity.mjs";
+import { i32Const, number, opcode, writeSections } from "../shrink/wasm.mjs";
+import { cutDeadEnds } from "./deadends.mjs";
 
-import { calleesOf } from "../shrink/instructions.mjs";
-import { readImports, writeFunctions } from "../shrink/module.mjs";
-import { number, opcode } from "../shrink/wasm.mjs";
+/** @type {(sections: import("../shrink/wasm.mjs").Section[], kept: boolean[]) => Buffer} */
+export function keepOnly(sections, kept) {
+  const { imported } = readFunctions(sections);
+  // An exception alone could be caught by Go, if it was in a call to JavaScript that called it back.
+  const [noLocals, exit] = [0, readImports(sections).indexOf("runtime.wasmExit")];
+  const trap = Buffer.of(noLocals, ...i32Const(0), opcode.call, ...number(exit), opcode.unreachable, opcode.end);
+  const cut = (body) => cutDeadEnds(body, (index) => kept[index - imported] === false);
+  // The first cut leaves fewer places at which a function can be resumed. The second drops the code at those places.
+  mapBodies(sections, (body, i) => (kept[i] ? cut(straightenJumps(cut(body))) : trap));
 
-/** @typedef {import("../shrink/module.mjs").Functions} Functions */
-
-/**
- * Which of these run depends on the data: on how a list is ordered, where a key is hashed to, how large an object is, or whether a lock is free.
- * They stay if something that stays can call them.
- */
-const dependOnData = new RegExp(
-  `^(${[
-    "slices\\.",
-    "sort\\.",
-    "internal_runtime_maps\\.",
-    "internal_sync\\.__HashTrieMap",
-    "internal_bytealg\\.",
-    "internal_stringslite\\.",
-    "unicode_utf8\\.",
-    "errors\\.",
-    "unicode\\.(To|to|lookup)",
-    "trueflame_core_query_(samples\\.__Set_\\.Path|trees\\.__Tree_\\.settleInlining)",
-    "type_\\.eq\\.",
-    "trueflame_elf_arch\\.OfGoAssembly",
-    "internal_strconv\\.(dbox|umul)",
-    "internal_sync\\.(__Mutex|runtime_)",
-    "runtime\\.(sem|cansem|goyield|__semaRoot|readyWithTime|__maybeTraceablePtr|acquireSudog|releaseSudog|goready)",
-    "compress_flate\\.__(decompressor|dictDecoder)",
-    "trueflame_core_read_(origin|further\\.(sniff|nests|is|leading)|build\\.WithCapacity)",
-    "strings\\.(Trim|Cut|Has|Index|LastIndex|Contains|Map)",
-    "runtime\\.(mallocgc|map|mem(hash|equal|clr)|conv|concat|typedslice|growslice|decoderune|encoderune|rawstring|rawbyteslice)",
-  ].join("|")})`,
-);
-
-/** A closure, or the body of a loop, in a function that looks at bytes or names stays with that function. */
-const closureName =
-  /^(trueflame_core_(?:query_frames|query_trees|read_further|read_pprof).*?)(?:\.func\d|\.deferwrap\d|_range\d)/;
-
-/** The runtime finds the first four on stacks without their having been called. The others are called indirectly. */
-const alwaysKept = [
-  "runtime.goexit",
-  "runtime.systemstack_switch",
-  "runtime.mstart",
-  "runtime.asyncPreempt",
-  "errors.__errorString_.Error",
-  "runtime.readyWithTime.goready.func1",
-  "runtime.goyield_m",
-  "unicode.ToLower",
-];
-
-/** @type {(functions: Functions, run: boolean[]) => boolean[]} Adds to those that have run the ones that other data would need. */
-export function functionsToKeep({ bodies, names, types, imported }, run) {
-  // Go's own functions all have one type. The few others are written in WebAssembly, and a trap cannot stand in for them.
-  const usualType = types[names.indexOf("main.main")];
-  const kept = run.map((hasRun, i) => hasRun || types[i] !== usualType || alwaysKept.includes(names[i]));
-  const closuresOf = new Map(names.map((name) => [name, []]));
-  for (const [i, name] of names.entries()) closuresOf.get(closureName.exec(name)?.[1])?.push(i);
-  const waiting = [...kept.keys()].filter((i) => kept[i]);
-  for (const caller of waiting) {
-    const callees = calleesOf(bodies[caller]).map((index) => index - imported);
-    const needed = [...closuresOf.get(names[caller]), ...callees.filter((i) => dependOnData.test(names[i]))];
-    for (const i of needed.filter((i) => !kept[i])) {
-      kept[i] = true;
-      waiting.push(i);
-    }
-  }
-  return kept;
-}
-
-/** @type {(sections: import("../shrink/wasm.mjs").Section[], functions: Functions, order: number[]) => void} Keeps those listed. */
-export function keepOnly(sections, functions, order) {
-  const exit = readImports(sections).indexOf("runtime.wasmExit");
-  const noLocals = 0;
-  const trap = Buffer.of(noLocals, opcode.i32Const, 0, opcode.call, ...number(exit), opcode.unreachable, opcode.end);
-  const type = functions.types[functions.names.indexOf("main.main")];
-  writeFunctions(sections, functions, order, { body: trap, type });
+  const functions = readFunctions(sections);
+  const indexes = [...kept.keys()].filter((i) => kept[i]);
+  const order = orderBySimilarity(indexes.map((i) => functions.bodies[i])).map((place) => indexes[place]);
+  writeFunctions(sections, functions, order, { body: trap, type: functions.types[functions.names.indexOf("main.main")] });
+  return writeSections(sections.filter((section) => !holdsNames(section)));
 }

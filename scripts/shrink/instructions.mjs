@@ -6,6 +6,13 @@ export function skipLocals(reader) {
   reader.vector(() => [reader.number(), reader.byte()]);
 }
 
+/** @type {(body: Buffer, code: number[]) => Buffer} Has a function start with some more code. */
+export function afterLocals(body, code) {
+  const reader = new Reader(body);
+  skipLocals(reader);
+  return Buffer.concat([reader.since(0), Buffer.from(code), body.subarray(reader.at)]);
+}
+
 /** The instructions that Go emits whose operands are so many numbers, as [first opcode, last opcode, numbers]. */
 const numberOperands = [
   [0x00, 0x01, 0], // unreachable, nop

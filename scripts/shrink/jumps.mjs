@@ -4,7 +4,7 @@
 // Here a jump forwards leaves a block, and a jump backwards repeats a loop of its own. Tables remain for
 // what WebAssembly cannot say otherwise: resuming a function, and entering a loop in its middle.
 import { pcLocal, readSegments } from "./segments.mjs";
-import { noResult, number, opcode, Reader, sectionId, signed, sized, vector } from "./wasm.mjs";
+import { noResult, number, opcode, signed, vector } from "./wasm.mjs";
 
 /**
  * A run of segments: the whole function, or a loop.
@@ -14,15 +14,8 @@ import { noResult, number, opcode, Reader, sectionId, signed, sized, vector } fr
  * @property {number[]} sideEntries The segments after the first at which it is entered. PC_B then says which.
  */
 
-/** @type {(section: (id: number) => import("./wasm.mjs").Section) => void} */
-export function straightenJumps(section) {
-  const code = section(sectionId.code);
-  const reader = new Reader(code.bytes);
-  code.bytes = vector(reader.vector(() => sized(straightened(reader.sized()))));
-}
-
 /** @type {(body: Buffer) => Buffer} */
-function straightened(body) {
+export function straightenJumps(body) {
   const parsed = readSegments(body);
   if (!parsed) return body;
   return Buffer.concat([parsed.before, ...new Writer(parsed.segments).parts, parsed.after]);

@@ -53,6 +53,20 @@ export function readFunctions(sections) {
   };
 }
 
+/** @type {(sections: Section[], rewrite: (body: Buffer, index: number) => Buffer) => void} */
+export function mapBodies(sections, rewrite) {
+  const { bodies } = readFunctions(sections);
+  sectionOf(sections, sectionId.code).bytes = vector(bodies.map((body, i) => sized(rewrite(body, i))));
+}
+
+/** @type {(sections: Section[], edits: Record<string, (body: Buffer) => Buffer>) => void} Rewrites functions by their names. */
+export function editBodies(sections, edits) {
+  const { names } = readFunctions(sections);
+  const missing = Object.keys(edits).filter((name) => !names.includes(name));
+  if (missing.length) throw new Error(`the core has no function ${missing}`);
+  mapBodies(sections, (body, i) => edits[names[i]]?.(body) ?? body);
+}
+
 /**
  * Writes the functions that order lists. Any other's calls and slot go to the substitute.
  * @type {(sections: Section[], functions: Functions, order: number[], substitute?: { body: Buffer, type: number }) => void}

@@ -6,43 +6,30 @@ import { Reader } from "./wasm.mjs";
 const magic = Buffer.of(0xf1, 0xff, 0xff, 0xff, 0, 0, 1, 8);
 
 /** Offsets of fields in runtime.pcHeader and runtime._func. The pcdata offsets follow the struct. */
-const header = { nfunc: 8, funcnameOffset: 32, cuOffset: 40, pctabOffset: 56, pclnOffset: 64 };
-const func = {
-  name: 4,
-  pcsp: 16,
-  pcfile: 20,
-  pcln: 24,
-  npcdata: 28,
-  cuOffset: 32,
-  startLine: 36,
-  nfuncdata: 43,
-  pcdata: 44,
-};
+const header = { nfunc: 8, cuOffset: 40, pctabOffset: 56, pclnOffset: 64 };
+const func = { pcsp: 16, pcfile: 20, pcln: 24, npcdata: 28, cuOffset: 32, startLine: 36, pcdata: 44 };
 
-/** @type {(memory: Buffer, kept?: boolean[]) => void} A function that is not kept never runs, so it loses all its entries. */
-export function dropSourcePositions(memory, kept) {
+/** @type {(memory: Buffer) => number} */
+export function findFunctionTable(memory) {
   const start = memory.indexOf(magic);
   if (start < 0 || start !== memory.lastIndexOf(magic))
     throw new Error("expected one function table of Go 1.20's kind");
+  return start;
+}
+
+/** @param {Buffer} memory */
+export function dropSourcePositions(memory) {
+  const start = findFunctionTable(memory);
   /** @type {(offset: number) => number} */
   const headerField = (offset) => Number(memory.readBigUInt64LE(start + offset));
   const cutab = start + headerField(header.cuOffset);
   const pctab = start + headerField(header.pctabOffset);
   const functab = start + headerField(header.pclnOffset);
 
-  if (kept && kept.length !== headerField(header.nfunc)) throw new Error("expected an entry for each function");
-
   const tablesToKeep = [];
   for (let i = 0; i < headerField(header.nfunc); i++) {
     // An entry of functab is two 32-bit offsets: of the code, and of its _func.
     const record = functab + memory.readUInt32LE(functab + 8 * i + 4);
-    if (kept && !kept[i]) {
-      const name = start + headerField(header.funcnameOffset) + memory.readUInt32LE(record + func.name);
-      const offsets = memory.readUInt32LE(record + func.npcdata) + memory[record + func.nfuncdata];
-      memory.fill(0, name, memory.indexOf(0, name)).fill(0, record, record + func.pcdata + 4 * offsets);
-      memory.writeUInt32LE(0, functab + 8 * i + 4);
-      continue;
-    }
     for (const field of [func.pcfile, func.pcln, func.cuOffset, func.startLine])
       memory.writeUInt32LE(0, record + field);
     tablesToKeep.push(record + func.pcsp);

@@ -1,11 +1,12 @@
 // The parts of WebAssembly's binary format that the other files here share.
 
-export const sectionId = { custom: 0, import: 2, function: 3, export: 7, element: 9, code: 10, data: 11 };
+export const sectionId = { custom: 0, import: 2, function: 3, memory: 5, export: 7, element: 9, code: 10, data: 11 };
 export const opcode = {
   unreachable: 0x00,
   block: 0x02,
   loop: 0x03,
   if: 0x04,
+  else: 0x05,
   end: 0x0b,
   br: 0x0c,
   brIf: 0x0d,
@@ -16,13 +17,19 @@ export const opcode = {
   localGet: 0x20,
   localSet: 0x21,
   globalGet: 0x23,
+  globalSet: 0x24,
+  i32Store: 0x36,
   i32Store8: 0x3a,
   i32Const: 0x41,
-  i32Eq: 0x46,
+  i64Const: 0x42,
+  i32Eqz: 0x45,
+  i32Add: 0x6a,
   i32Sub: 0x6b,
 };
 /** The type of a block that leaves no value. */
 export const noResult = 0x40;
+/** The global that holds Go's stack pointer. */
+export const spGlobal = 0;
 
 /** The magic number and the version. */
 const preamble = Buffer.from("\0asm\x01\0\0\0");
@@ -97,6 +104,9 @@ export function signed(value) {
   for (; value >= 64; value >>>= 7) bytes.push((value & 127) | 128);
   return Buffer.from([...bytes, value]);
 }
+
+/** @type {(value: number) => number[]} */
+export const i32Const = (value) => [opcode.i32Const, ...signed(value)];
 
 /** @type {(bytes: Buffer) => Buffer} */
 export const sized = (bytes) => Buffer.concat([number(bytes.length), bytes]);

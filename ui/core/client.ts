@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { type CallOptions, Cancelled, Connection, CouldNotStart, Lost, Outgrown } from "./connection";
 import { type Core, earliestCore, loadCore } from "./cores";
-import type { Args, Op, Result } from "./protocol";
+import { type Args, firstOps, type Op, type Result } from "./protocol";
 
 export type Call = <K extends Op>(op: K, args: Args<K>, options?: CallOptions) => Promise<Result<K>>;
 
@@ -12,9 +12,6 @@ export interface Owner {
   /** Hears of a core that stopped by itself. Calls fail until `restart`. */
   onDeath(reason: string): void;
 }
-
-/** The requests that the first core is asked. scripts/first/visits.mjs has it keep their code. */
-const firstOps: Op[] = ["download", "open", "openLink", "checks", "summary", "flame", "search", "detail", "table"];
 
 /** Whether a new worker is being given what is open. */
 export const preparing = signal(false);
@@ -103,7 +100,7 @@ export const call: Call = async (op, args, options) => {
     await prepared;
     current = connection ?? current;
   }
-  const isForFirst = firstOps.includes(op);
+  const isForFirst = firstOps.some((first) => first === op);
   if (isForFirst) noteWorkForFirst();
   if (!current.kind) await current.ready;
   try {

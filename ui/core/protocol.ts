@@ -1319,6 +1319,18 @@ export const findingTitles = {
   "unwind-mismatch": "Wrong unwind table"
 };
 
+export const firstOps = [
+  "download",
+  "open",
+  "openLink",
+  "checks",
+  "summary",
+  "flame",
+  "search",
+  "detail",
+  "table"
+];
+
 export const hueCount = 13;
 
 export const palettes = {

@@ -60,6 +60,9 @@ func protocol() []handler {
 	}
 }
 
+// firstOps are the requests that the first core is asked. scripts/first/visits.mjs has it keep their code.
+var firstOps = []string{"download", "open", "openLink", "checks", "summary", "flame", "search", "detail", "table"}
+
 // Signature describes a request.
 type Signature struct {
 	Op           string
@@ -78,6 +81,7 @@ func Signatures() []Signature {
 // Constants are the values that the page must share with the core, by their names there.
 func Constants() map[string]any {
 	return map[string]any{
+		"firstOps":        firstOps,
 		"findingTitles":   report.Titles,
 		"Flag":            map[string]uint8{"inlined": inlinedFlag, "noise": noiseFlag},
 		"stringsPerFrame": stringsPerFrame,

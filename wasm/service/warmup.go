@@ -2,14 +2,29 @@ package service
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"io"
+	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
 	"trueflame/core"
 	"trueflame/internal/platform"
 )
+
+// StudyTypes has encoding/json learn the types of the first requests, which it otherwise does as it first meets each.
+func StudyTypes() {
+	for _, s := range Signatures() {
+		if !slices.Contains(firstOps, s.Op) {
+			continue
+		}
+		for _, t := range []reflect.Type{s.Args, s.Result} {
+			_, _ = json.Marshal(reflect.Zero(reflect.PointerTo(t)).Interface()) // a nil pointer is always "null"
+		}
+	}
+}
 
 // warmUp takes a made-up profile all the way to a flame graph. Browsers compile
 // each wasm function when it is first called and optimise it only once it has been
