@@ -21,7 +21,7 @@ import { holdsFocus } from "../widgets/focus";
 import { IconButton } from "../widgets/Icon";
 import { lazy } from "../widgets/lazy";
 import { narrow } from "../widgets/narrow";
-import { Splitter } from "../widgets/Splitter";
+import { Splitter, splitStyle } from "../widgets/Splitter";
 import { DetailsDrawer } from "./DetailsDrawer";
 import { FilterBar } from "./FilterBar";
 import { Header } from "./Header";
@@ -165,7 +165,7 @@ export function Workbench(): JSX.Element {
         {shared && <Timeline />}
         {shared && <Toolbar />}
         <FilterBar />
-        <div class={shared ? "views" : "views maximized"}>
+        <div class={shared ? "views" : "views maximized"} style={splitStyle}>
           {shared && <Upper />}
           {shared && (narrow.value ? <DetailsDrawer /> : <Details />)}
           {shared && <Splitter />}

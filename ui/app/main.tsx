@@ -27,11 +27,14 @@ acceptShortcuts();
 keepFocus();
 installHooks();
 followAddress();
-render(<App />, document.getElementById("app") as HTMLElement);
-if (!standalone) {
-  startKeeping();
-  installOfflineCopy();
-  void warmUpCore();
-}
-setTimeout(warmUpLabels);
-setTimeout(warmUpWorkbench);
+// A link's first request is sent before this thread is busy with drawing.
+setTimeout(() => {
+  render(<App />, document.getElementById("app") as HTMLElement);
+  if (!standalone) {
+    startKeeping();
+    installOfflineCopy();
+    void warmUpCore();
+  }
+  setTimeout(warmUpLabels);
+  setTimeout(warmUpWorkbench);
+});

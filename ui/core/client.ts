@@ -102,7 +102,7 @@ export const call: Call = async (op, args, options) => {
   }
   const isForFirst = firstOps.some((first) => first === op);
   if (isForFirst) noteWorkForFirst();
-  if (!current.kind) await current.ready;
+  if (!current.kind) await current.chosen;
   try {
     if (current.kind === "whole" || isForFirst) return await current.call(op, args, options);
   } catch (error) {

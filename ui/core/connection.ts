@@ -38,12 +38,13 @@ const startId = 0;
 /** One life of the core, with the workers that inflate for it. */
 export class Connection {
   readonly ready: Promise<void>;
-  /** It is set once the core runs. */
+  /** Resolves once the worker has been sent its core. Requests may follow at once, and wait there. */
+  readonly chosen: Promise<void>;
+  /** It is set from then on. */
   kind?: CoreKind;
   /** The core's comes first. */
   private readonly workers: Worker[] = [];
   private readonly waiting = new Map<number, Waiting>();
-  private starting?: CoreKind;
   private lastId = 0;
   private ended?: Error;
 
@@ -55,10 +56,11 @@ export class Connection {
     const core = this.addWorker();
     core.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
     this.ready = new Promise((resolve, reject) => this.waiting.set(startId, { resolve: () => resolve(), reject }));
-    toRun.then(
+    const sent = toRun.then(
       (chosen) => this.run(chosen),
       (error: Error) => this.die(error.message),
     );
+    this.chosen = Promise.race([this.ready, sent]);
   }
 
   private addWorker(): Worker {
@@ -73,7 +75,7 @@ export class Connection {
 
   private run({ kind, module }: Core): void {
     if (this.ended) return;
-    this.starting = kind;
+    this.kind = kind;
     const [core] = this.workers;
     // The first core has only small files, which it inflates sooner than another worker starts.
     const helpers = kind === "first" ? [core] : Array.from({ length: inflaterCount }, () => this.addWorker());
@@ -97,7 +99,7 @@ export class Connection {
 
   async call<K extends Op>(op: K, args: Args<K>, options: CallOptions = {}): Promise<Result<K>> {
     const { files = [], signal, onProgress } = options;
-    if (this.waiting.has(startId)) await this.ready;
+    if (!this.kind) await this.chosen;
     if (signal?.aborted) throw new Cancelled();
     if (this.ended) throw this.ended;
     const id = ++this.lastId;
@@ -143,7 +145,6 @@ export class Connection {
         this.die(message.reason);
         break;
       case "ready":
-        this.kind = this.starting;
         this.take(startId)?.resolve(null);
         break;
       case "progress":

@@ -1,6 +1,5 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { clamp } from "./clamp";
 import { narrow } from "./narrow";
 
@@ -14,13 +13,13 @@ function resize(percent: number): void {
   share.value = clamp(percent, minShare, maxShare);
 }
 
-/** The line above the lower panel. It sets the variable --lower on its parent, whose layout uses it. */
+/** The style of the splitter's parent, whose layout uses this variable. */
+export const splitStyle = computed(() => `--lower: ${share.value}%`);
+
+/** The line above the lower panel. */
 export function Splitter(): JSX.Element {
-  const ref = useRef<HTMLHRElement>(null);
-  useLayoutEffect(() => ref.current?.parentElement?.style.setProperty("--lower", `${share.value}%`));
   return (
     <hr
-      ref={ref}
       class="splitter"
       tabIndex={0}
       aria-label="Height of the lower panel"

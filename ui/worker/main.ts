@@ -24,7 +24,8 @@ async function runCore(module: WebAssembly.Module, inflaters: MessagePort[]): Pr
   };
   Object.assign(globalThis, { trueflameHost: createHost(inflaters) });
   const go = new Go();
-  const instance = await WebAssembly.instantiate(module, go.importObject);
+  // Nothing is awaited until Go listens, since the next message may be a request.
+  const instance = new WebAssembly.Instance(module, go.importObject);
   (instance.exports.mem as WebAssembly.Memory).grow(reservedPages);
   // The first core ends with a trap where it lacks code, after which run would never settle.
   await new Promise((exited, failed) => {
