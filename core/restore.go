@@ -3,6 +3,7 @@ package core
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"io"
 
 	"trueflame/internal/platform"
@@ -15,6 +16,9 @@ type Saved struct {
 	// Keys are those of the inputs whose bytes must be kept with it.
 	Keys []string `json:"keys"`
 }
+
+// DescriptionType is what Save has encoding/json write.
+var DescriptionType = reflect.TypeOf(Workspace{}.state)
 
 // Save returns what Restore needs to make this workspace again.
 func (w *Workspace) Save() (Saved, error) {

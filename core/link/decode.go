@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 
 	"trueflame/core/report"
@@ -10,6 +11,9 @@ import (
 )
 
 const newerAdvice = "Reload the page, or open it in a newer trueflame"
+
+// HeaderType is what Decode has encoding/json read.
+var HeaderType = reflect.TypeFor[header]()
 
 // Decode unpacks the "v" and "data" of a fragment. The report's profiles are
 // numbered from 0 in the order returned, and its findings have their Samples.

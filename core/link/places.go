@@ -2,7 +2,6 @@ package link
 
 import (
 	"math"
-	"slices"
 
 	"trueflame/core/table"
 )
@@ -31,30 +30,39 @@ func (r *reader) locate() {
 	r.places = p
 	r.limit(len(r.frames)*len(r.header.Profiles), maxNodes, "frames in its profiles")
 	mappingOf, asFrame := r.internFrames(p)
-	// known is keyed by a call and, for an inlined one, the location that it extends.
-	known := map[uint64]table.LocationID{}
-	locationOf := func(c call, into table.LocationID) table.LocationID {
-		key := uint64(c)
-		var outer []table.Frame
-		if c.inlined() {
-			key |= uint64(into) << 32
-			outer = p.symbols.Chain(into)
-		}
-		if id, found := known[key]; found {
-			return id
-		}
-		known[key] = table.LocationID(p.locations.Len())
+	// Most calls are not inlined, and have one location for their frame. ofFrame holds one more than that.
+	ofFrame := make([]table.LocationID, len(r.frames))
+	// ofInlined is keyed by the location that a call extends, and the call.
+	ofInlined := map[uint64]table.LocationID{}
+	var chain []table.Frame
+	addLocation := func(c call, outer []table.Frame) table.LocationID {
 		var address uint64
 		if f := &r.frames[c.frame()]; f.kind == unnamedFrame {
 			address = f.position
 			p.symbols.AddChain()
 		} else {
-			p.symbols.AddChain(slices.Concat(asFrame[c.frame():c.frame()+1], outer)...)
+			chain = append(append(chain[:0], asFrame[c.frame()]), outer...)
+			p.symbols.AddChain(chain...)
 		}
 		p.locations.Address, p.locations.Mapping = append(p.locations.Address, address), append(p.locations.Mapping, mappingOf[c.frame()])
 		// A view numbers them anew for each profile.
 		r.limit((len(p.symbols.Frames)+p.locations.Len())*len(r.header.Profiles), maxNodes, "frames in its locations")
-		return known[key]
+		return table.LocationID(p.locations.Len() - 1)
+	}
+	locationOf := func(c call, into table.LocationID) table.LocationID {
+		if !c.inlined() {
+			if ofFrame[c.frame()] == 0 {
+				ofFrame[c.frame()] = addLocation(c, nil) + 1
+			}
+			return ofFrame[c.frame()] - 1
+		}
+		key := uint64(into)<<32 | uint64(c)
+		id, found := ofInlined[key]
+		if !found {
+			id = addLocation(c, p.symbols.Chain(into))
+			ofInlined[key] = id
+		}
+		return id
 	}
 	for n := 1; n < size && r.err == nil; n++ {
 		parent, c := r.nodes[n].parent, r.nodes[n].call

@@ -235,6 +235,7 @@ func (r *reader) classCount() int {
 
 func (r *reader) readTree() {
 	r.limit(len(r.sections[treeSection]), 2*maxNodes, "bytes of stacks")
+	r.nodes = make([]node, 0, min(len(r.sections[treeSection]), maxNodes)) // each takes a byte or more
 	recent := make([]recentCalls, len(r.frames)+1)
 	// pending holds the parent of each node that is known to follow.
 	pending := []uint32{0}

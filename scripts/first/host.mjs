@@ -8,9 +8,6 @@ import zlib from "node:zlib";
 const goRoot = execFileSync("go", ["env", "GOROOT"]).toString().trim();
 vm.runInThisContext(fs.readFileSync(`${goRoot}/lib/wasm/wasm_exec.js`, "utf8"));
 
-/** As in ui/worker/main.ts. */
-const reservedPages = 4096;
-
 /** @typedef {{ size: number, bytes: Buffer }} Blob */
 /** @typedef {(op: string, args: object, files?: object[], isCancelled?: boolean) => Promise<{ files: object[], url?: string }>} Call */
 
@@ -57,9 +54,7 @@ export async function instantiate(core, watch) {
   const go = new Go();
   fixTime(go);
   watch?.(go.importObject.gojs, () => Buffer.from(go.mem.buffer));
-  const instance = await WebAssembly.instantiate(core, go.importObject);
-  instance.exports.mem.grow(reservedPages);
-  return { go, instance };
+  return { go, instance: await WebAssembly.instantiate(core, go.importObject) };
 }
 
 /** @type {(core: WebAssembly.Module) => Promise<{ call: Call, memory: WebAssembly.Memory }>} A fetch reads the file at an address's path. */

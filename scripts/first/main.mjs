@@ -4,7 +4,7 @@
 //   node scripts/first/main.mjs unused CORE.wasm LINKS.json >NAMES   lists functions for hollow, and saves the links that it used
 //   node scripts/first/main.mjs trim CORE.wasm LINKS.json            rewrites the core in place
 import fs from "node:fs";
-import { readFunctions } from "../shrink/module.mjs";
+import { readFunctions, reserveMemory } from "../shrink/module.mjs";
 import { readSections, writeSections } from "../shrink/wasm.mjs";
 import { functionsRun } from "./coverage.mjs";
 import { startCore } from "./host.mjs";
@@ -16,6 +16,7 @@ import { makeLinks, visitsOf } from "./visits.mjs";
 
 const [step, file, linksFile] = process.argv.slice(2);
 const sections = readSections(fs.readFileSync(file));
+reserveMemory(sections);
 
 async function listUnused() {
   const { call } = await startCore(await WebAssembly.compile(writeSections(sections)));
@@ -33,7 +34,6 @@ async function trim() {
   await takeSnapshot(sections);
   const functions = readFunctions(sections);
   const kept = functionsToKeep(functions, await functionsRun(sections, links));
-  if (process.env.KEPT) fs.writeFileSync(process.env.KEPT, functions.names.flatMap((n, i) => kept[i] ? `${n} ${functions.bodies[i].length}` : []).join("\n"));
   dropFunctionTable(sections, functions.names.filter((_, i) => kept[i]));
   const trimmed = keepOnly(sections, kept);
   const module = await WebAssembly.compile(trimmed);

@@ -14,7 +14,6 @@ import {
   signed,
   sized,
   spGlobal,
-  vector,
   writeSections,
 } from "../shrink/wasm.mjs";
 import { instantiate } from "./host.mjs";
@@ -29,7 +28,6 @@ const frame = { name: 16, nameLength: 24, size: 40 };
 /** The global that points to the running goroutine. */
 const gGlobal = 2;
 const globalKind = 3;
-const pageSize = 65536;
 
 /** @type {(sections: Section[]) => Buffer} */
 function withGExported(sections) {
@@ -88,8 +86,5 @@ export async function takeSnapshot(sections) {
     opcode.end,
   );
   editBodies(sections, { wasm_export_run: () => run });
-
-  const withoutMaximum = 0;
-  sectionOf(sections, sectionId.memory).bytes = vector([Buffer.of(withoutMaximum, ...number(memory.length / pageSize))]);
   sectionOf(sections, sectionId.data).bytes = writeMemory(memory);
 }

@@ -4,6 +4,7 @@ import { holdsNames, mapBodies, readFunctions, readImports, writeFunctions } fro
 import { orderBySimilarity } from "../shrink/similarity.mjs";
 import { i32Const, number, opcode, writeSections } from "../shrink/wasm.mjs";
 import { cutDeadEnds } from "./deadends.mjs";
+import { findPausing, simplifyCalls } from "./pauses.mjs";
 
 /** @type {(sections: import("../shrink/wasm.mjs").Section[], kept: boolean[]) => Buffer} */
 export function keepOnly(sections, kept) {
@@ -12,8 +13,11 @@ export function keepOnly(sections, kept) {
   const [noLocals, exit] = [0, readImports(sections).indexOf("runtime.wasmExit")];
   const trap = Buffer.of(noLocals, ...i32Const(0), opcode.call, ...number(exit), opcode.unreachable, opcode.end);
   const cut = (body) => cutDeadEnds(body, (index) => kept[index - imported] === false);
-  // The first cut leaves fewer places at which a function can be resumed. The second drops the code at those places.
-  mapBodies(sections, (body, i) => (kept[i] ? cut(straightenJumps(cut(body))) : trap));
+  mapBodies(sections, (body, i) => (kept[i] ? cut(body) : trap));
+  const pausing = findPausing(readFunctions(sections));
+  // With fewer places at which a function can be resumed, more of its code cannot be reached.
+  mapBodies(sections, (body) => cut(straightenJumps(simplifyCalls(body, pausing))));
+  if (process.env.KEPT) { const f = readFunctions(sections); process.getBuiltinModule("fs").writeFileSync(process.env.KEPT, f.names.flatMap((n, i) => kept[i] ? `${n} ${f.bodies[i].length} ${pausing.has(i + imported) ? "P" : ""}` : []).join("\n")); }
 
   const functions = readFunctions(sections);
   const indexes = [...kept.keys()].filter((i) => kept[i]);

@@ -103,3 +103,14 @@ function renumberExports(reader, renumber) {
   });
   return vector(exports);
 }
+
+/** 256 MiB. Go would grow its memory in many small, slow steps; pages that it never touches cost nothing. */
+const reservedPages = 4096;
+
+/** @param {Section[]} sections */
+export function reserveMemory(sections) {
+  const memory = sectionOf(sections, sectionId.memory);
+  const reader = new Reader(memory.bytes);
+  reader.expect("one memory without a maximum", 1, 0);
+  memory.bytes = Buffer.concat([reader.since(0), number(reader.number() + reservedPages)]);
+}

@@ -11,7 +11,7 @@
 //     end; unreachable
 //   end; i32.const 1
 import { skipLocals, skipOperands } from "./instructions.mjs";
-import { noResult, opcode, Reader } from "./wasm.mjs";
+import { noResult, opcode, Reader, spGlobal, spLocal } from "./wasm.mjs";
 
 /**
  * @typedef {object} Branch
@@ -31,7 +31,7 @@ import { noResult, opcode, Reader } from "./wasm.mjs";
  */
 
 export const pcLocal = 0;
-const copyOfSP = Buffer.of(opcode.globalGet, 0, opcode.localSet, 1);
+const copyOfSP = Buffer.of(opcode.globalGet, spGlobal, opcode.localSet, spLocal);
 
 /** @type {(body: Buffer) => Parsed | undefined} Gives nothing for a function that makes no jump. */
 export function readSegments(body) {

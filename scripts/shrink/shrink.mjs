@@ -1,7 +1,7 @@
 // Rewrites a core so that it gzips smaller and a browser compiles it faster. It computes the same.
 import { readMemory, writeMemory } from "./data.mjs";
 import { straightenJumps } from "./jumps.mjs";
-import { holdsNames, mapBodies, readFunctions, sectionOf, writeFunctions } from "./module.mjs";
+import { holdsNames, mapBodies, readFunctions, reserveMemory, sectionOf, writeFunctions } from "./module.mjs";
 import { dropSourcePositions } from "./positions.mjs";
 import { orderBySimilarity } from "./similarity.mjs";
 import { readSections, sectionId, writeSections } from "./wasm.mjs";
@@ -9,6 +9,7 @@ import { readSections, sectionId, writeSections } from "./wasm.mjs";
 /** @type {(core: Buffer, options: { forDebugging: boolean }) => Buffer} For debugging, it keeps the names and lines, and the order that the names refer to. */
 export function shrink(core, { forDebugging }) {
   const sections = readSections(core);
+  reserveMemory(sections);
   mapBodies(sections, straightenJumps);
   const data = sectionOf(sections, sectionId.data);
   const memory = readMemory(data.bytes);

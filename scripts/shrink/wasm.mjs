@@ -14,11 +14,14 @@ export const opcode = {
   return: 0x0f,
   call: 0x10,
   callIndirect: 0x11,
+  drop: 0x1a,
   localGet: 0x20,
   localSet: 0x21,
+  localTee: 0x22,
   globalGet: 0x23,
   globalSet: 0x24,
   i32Store: 0x36,
+  i64Store: 0x37,
   i32Store8: 0x3a,
   i32Const: 0x41,
   i64Const: 0x42,
@@ -28,8 +31,8 @@ export const opcode = {
 };
 /** The type of a block that leaves no value. */
 export const noResult = 0x40;
-/** The global that holds Go's stack pointer. */
-export const spGlobal = 0;
+/** The global that holds Go's stack pointer, and the local in which a function has a copy. */
+export const [spGlobal, spLocal] = [0, 1];
 
 /** The magic number and the version. */
 const preamble = Buffer.from("\0asm\x01\0\0\0");

@@ -12,9 +12,6 @@ declare class Go {
 /** The stand-in through which wasm_exec.js writes Go's standard error. */
 declare const fs: { writeSync(fd: number, bytes: Uint8Array): number };
 
-/** 256 MiB. Go would grow its memory in many small, slow steps; pages that it never touches cost nothing. */
-const reservedPages = 4096;
-
 async function runCore(module: WebAssembly.Module, inflaters: MessagePort[]): Promise<string> {
   let output = "";
   const write = fs.writeSync.bind(fs);
@@ -26,7 +23,6 @@ async function runCore(module: WebAssembly.Module, inflaters: MessagePort[]): Pr
   const go = new Go();
   // Nothing is awaited until Go listens, since the next message may be a request.
   const instance = new WebAssembly.Instance(module, go.importObject);
-  (instance.exports.mem as WebAssembly.Memory).grow(reservedPages);
   // The first core ends with a trap where it lacks code, after which run would never settle.
   await new Promise((exited, failed) => {
     go.exit = exited;

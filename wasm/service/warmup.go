@@ -11,18 +11,20 @@ import (
 	"strings"
 
 	"trueflame/core"
+	"trueflame/core/link"
 	"trueflame/internal/platform"
 )
 
 // StudyTypes has encoding/json learn the types of the first requests, which it otherwise does as it first meets each.
 func StudyTypes() {
+	types := []reflect.Type{link.HeaderType, core.DescriptionType}
 	for _, s := range Signatures() {
-		if !slices.Contains(firstOps, s.Op) {
-			continue
+		if slices.Contains(firstOps, s.Op) {
+			types = append(types, s.Args, s.Result)
 		}
-		for _, t := range []reflect.Type{s.Args, s.Result} {
-			_, _ = json.Marshal(reflect.Zero(reflect.PointerTo(t)).Interface()) // a nil pointer is always "null"
-		}
+	}
+	for _, t := range types {
+		_, _ = json.Marshal(reflect.Zero(reflect.PointerTo(t)).Interface()) // a nil pointer is always "null"
 	}
 }
 
