@@ -31,7 +31,7 @@ accept=../shared/accept
 # Inlining adds 0.4 MB to the gzipped core, so only the packages that hold or serve hot loops get it.
 hot_packages=(
   runtime internal/... math/bits encoding/binary slices bytes strings cmp sort compress/flate
-  trueflame/elf/{debuginfo,pclntab,unwind,internal/dwarfbytes} trueflame/core/{table,table/deltas,calls,query,unwind}
+  trueflame/elf/{debuginfo,pclntab,unwind,internal/dwarfbytes} trueflame/core/{table,table/deltas,calls,link,query,unwind}
   trueflame/core/query/{frames,samples,compare,filters,trees,tables,search,timeline,pace}
   trueflame/core/read/{pprof,build,lines,chrome}
 )

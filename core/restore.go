@@ -18,7 +18,7 @@ type Saved struct {
 }
 
 // DescriptionType is what Save has encoding/json write.
-var DescriptionType = reflect.TypeOf(Workspace{}.state)
+var DescriptionType = reflect.TypeFor[description]()
 
 // Save returns what Restore needs to make this workspace again.
 func (w *Workspace) Save() (Saved, error) {

@@ -127,19 +127,26 @@ func unseal(text string) ([]byte, error) {
 	return inflate(packed)
 }
 
-// inflate runs twice, at first only to measure. That keeps a bomb from costing
-// memory, and a real link from being copied as it grows.
+// inflate unpacks the start of a body, which for any but an exported page's is all of it. The rest is at first
+// only measured. That keeps a bomb from costing memory, and a real body from being copied as it grows.
 func inflate(packed []byte) ([]byte, error) {
+	const startSize = 1 << 20
 	open := func() io.Reader { return flate.NewReaderDict(bytes.NewReader(packed), dictionary) }
-	length, err := io.Copy(io.Discard, io.LimitReader(open(), maxInflated+1))
-	if err != nil {
+	var start bytes.Buffer
+	start.Grow(min(4*len(packed), startSize))
+	unpacked := open()
+	_, startErr := start.ReadFrom(io.LimitReader(unpacked, startSize))
+	rest, restErr := io.Copy(io.Discard, io.LimitReader(unpacked, maxInflated-startSize+1))
+	switch {
+	case startErr != nil || restErr != nil:
 		return nil, damaged("it cannot be decompressed")
-	}
-	if length > maxInflated {
+	case rest == 0:
+		return start.Bytes(), nil
+	case startSize+rest > maxInflated:
 		return nil, tooLarge("bytes", maxInflated)
 	}
-	body := make([]byte, length)
-	_, err = io.ReadFull(open(), body)
+	body := make([]byte, startSize+rest)
+	_, err := io.ReadFull(open(), body)
 	return body, err
 }
 
