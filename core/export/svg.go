@@ -26,6 +26,21 @@ type Screen struct {
 	Callees *views.Zoom `json:"callees,omitempty"`
 	// Graph is needed for a picture of the call graph.
 	Graph *GraphLayout `json:"graph,omitempty"`
+	// ForPixels is set if the picture is only to be turned into a bitmap. It is then twice as large, and a flame graph
+	// has no tooltips and far fewer elements, so that a browser reads it several times faster.
+	ForPixels bool `json:"forPixels,omitempty"`
+	// Engine may have the view's query already. It can be nil.
+	Engine *query.Engine `json:"-"`
+}
+
+// scale returns how many of a picture's pixels go to a unit of its drawing.
+func (s *Screen) scale(width, height float64) float64 {
+	// Browsers refuse a canvas whose side is much longer than this, and Safari on iOS one with more pixels.
+	const maxSide, maxArea = 16_000, 4096 * 4096
+	if !s.ForPixels {
+		return 1
+	}
+	return min(2, maxSide/max(width, height), math.Sqrt(maxArea/(width*height)))
 }
 
 // The picture's measures, in pixels.
@@ -56,15 +71,18 @@ type picture struct {
 	width, height float64
 	// legend holds sentences about the drawing.
 	legend []string
+	// described has the frames met so far.
+	described map[frames.ID]*frames.Frame
 }
 
 // SVG draws what the view's upper half shows. It has tooltips, but no script and no outside resource.
 func SVG(job *platform.Job, w io.Writer, scene Scene) error {
-	q, err := query.New(job, scene.Sources, scene.View)
+	q, err := scene.Screen.Engine.Aside(job, scene.Sources, scene.View)
 	if err != nil {
 		return err
 	}
 	p := picture{job: job, query: q, view: &scene.View, screen: scene.Screen, palette: &palette.Light, width: svgWidth}
+	p.described = map[frames.ID]*frames.Frame{}
 	if p.screen.Dark {
 		p.palette = &palette.Dark
 	}
@@ -84,10 +102,12 @@ func SVG(job *platform.Job, w io.Writer, scene Scene) error {
 
 	heading, top := p.heading(&scene)
 	colours := p.palette
-	_, err = fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f">`+"\n"+
-		`<title>%[3]s</title><style>%s</style><rect width="100%%" height="100%%" fill="%s"/>`+"\n"+
+	width, height := math.Ceil(p.width), math.Ceil(float64(top)+p.height+svgMargin)
+	scale := p.screen.scale(width, height)
+	_, err = fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0f %.0f">`+"\n"+
+		`<title>%s</title><style>%s</style><rect width="100%%" height="100%%" fill="%s"/>`+"\n"+
 		`%s<g transform="translate(0 %d)">`+"\n%s</g></svg>\n",
-		math.Ceil(p.width), math.Ceil(float64(top)+p.height+svgMargin), xmlText(title(q)),
+		math.Floor(scale*width), math.Floor(scale*height), width, height, xmlText(title(q)),
 		fmt.Sprintf(svgStyle, colours.Background, colours.Text, colours.Muted, colours.Warn, colours.Bad), colours.Background,
 		heading, top, p.drawing.Bytes())
 	return err
@@ -96,6 +116,13 @@ func SVG(job *platform.Job, w io.Writer, scene Scene) error {
 // printf adds a line of markup to the drawing. Text among its arguments must have passed through xmlText.
 func (p *picture) printf(format string, args ...any) {
 	fmt.Fprintf(&p.drawing, format+"\n", args...)
+}
+
+func (p *picture) frame(id frames.ID) *frames.Frame {
+	if p.described[id] == nil {
+		p.described[id] = new(p.query.Frame(id))
+	}
+	return p.described[id]
 }
 
 func (p *picture) shade(frame *frames.Frame, total samples.Weight) palette.Shade {

@@ -3,7 +3,9 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 
 	"trueflame/core/export/palette"
 	"trueflame/core/query/bounds"
@@ -41,6 +43,8 @@ type flame struct {
 	upwards  bool
 	// matches is by frame, and nil unless there is a search.
 	matches []bool
+	// bare has a path for each shade, of the boxes that are nothing but a fill. Only a picture for pixels has them.
+	bare [palette.Shades][]byte
 }
 
 func (f *flame) width() float64 { return svgWidth - svgMargin - f.left }
@@ -173,6 +177,11 @@ func (p *picture) drawFlame(f *flame, rows int) {
 		}
 		p.drawBox(f, box, p.height+float64(row*rowHeight))
 	}
+	for shade, bars := range f.bare {
+		if bars != nil {
+			p.printf(`<path transform="scale(.1)" d="%s" stroke="%s" stroke-width="%d"/>`, bars, p.palette.Fills[shade], 10*(rowHeight-1))
+		}
+	}
 	p.height += float64(rows * rowHeight)
 }
 
@@ -181,7 +190,7 @@ func (p *picture) giveHues(boxes []trees.Box) {
 	var packages []string
 	areas := map[string]float64{}
 	for i := range boxes {
-		frame := p.query.Frame(boxes[i].Frame)
+		frame := p.frame(boxes[i].Frame)
 		if frame.Kind != frames.Named {
 			continue
 		}
@@ -206,7 +215,7 @@ func (p *picture) drawBox(f *flame, box *trees.Box, y float64) {
 	more := fmt.Sprintf("%d more", box.Merged)
 	frame, shade := frames.Frame{Name: more, Short: more, Shortest: more}, palette.Merged
 	if box.Merged == 0 {
-		frame = p.query.Frame(box.Frame)
+		frame = *p.frame(box.Frame)
 		shade = p.shade(&frame, box.Total)
 	}
 	hatched := float64(box.Suspect)
@@ -220,27 +229,54 @@ func (p *picture) drawBox(f *flame, box *trees.Box, y float64) {
 	if f.matches != nil && (box.Merged > 0 || !f.matches[box.Frame]) {
 		shade = palette.Dim
 	}
-	tip, class, outline := p.tooltip(frame.Name, box.Total, f.bound), "", ""
+	label, class, outline := fittedName(&frame, change, columnsIn(width)), "", ""
 	if box.Inlined {
-		tip, class = tip+", inlined", ` class="inlined"`
+		class = ` class="inlined"`
 	}
 	if f.firstRow == 0 {
 		outline = p.outlineOf(&frame)
 	}
+	if p.screen.ForPixels && label == "" && outline == "" && hatched == 0 {
+		f.bare[shade] = appendBar(f.bare[shade], x, y, width)
+		return
+	}
 
 	const rect = `<rect x="%.1f" y="%.0f" width="%.1f" height="%d" fill="%s"%s/>`
-	p.printf(`<g><title>%s</title>`+rect, xmlText(tip), x, y, width, rowHeight-1, p.palette.Fills[shade], outline)
+	p.printf(`<g>%s`+rect, p.titleOf(f, box, frame.Name), x, y, width, rowHeight-1, p.palette.Fills[shade], outline)
 	if hatched > 0 {
 		p.defineHatch()
 		p.printf(rect, x, y, min(width, max(hatchSpacing, hatched*width)), rowHeight-1, "url(#hatch)", "")
 	}
-	if label := fittedName(&frame, change, columnsIn(width)); label != "" {
+	if label != "" {
 		p.printf(`<text%s x="%.1f" y="%.0f" fill="%s">%s</text>`, class, x+labelIndent, y+labelBaseline, p.palette.InkOn(shade), xmlText(label))
 		if box.Inlined {
 			p.printf(`<path d="M%.1f %.0fh6l-6 6z" fill="%s"/>`, x, y, p.palette.Background)
 		}
 	}
 	p.printf(`</g>`)
+}
+
+// appendBar adds a box to a path, as a line through its middle. Whole tenths of a pixel are quicker to write and read than fractions.
+func appendBar(path []byte, x, y, width float64) []byte {
+	appendTenths := func(command byte, pixels float64) {
+		path = strconv.AppendInt(append(path, command), int64(math.Round(10*pixels)), 10)
+	}
+	appendTenths('M', x)
+	appendTenths(' ', y+(rowHeight-1)/2.0)
+	appendTenths('h', width)
+	return path
+}
+
+// titleOf returns the element that holds a box's tooltip, if it has one.
+func (p *picture) titleOf(f *flame, box *trees.Box, name string) string {
+	if p.screen.ForPixels {
+		return ""
+	}
+	tip := p.tooltip(name, box.Total, f.bound)
+	if box.Inlined {
+		tip += ", inlined"
+	}
+	return "<title>" + xmlText(tip) + "</title>"
 }
 
 // outlineOf returns the attribute that marks a frame as the selected one, if it is.

@@ -50,6 +50,18 @@ func (e *Engine) Query(job *platform.Job, open []Source, view views.View) (*Quer
 	return e.selected, nil
 }
 
+// Aside makes a query without changing what the engine keeps. If no figure differs from the last query's, it shares that one's work.
+// The engine may be nil.
+func (e *Engine) Aside(job *platform.Job, open []Source, view views.View) (*Query, error) {
+	q := &Query{view: view.Figures()}
+	if e == nil || e.last == nil || view.Validate() != nil || q.chooseSources(open) != nil || !e.last.sameFigures(q) {
+		return New(job, open, view)
+	}
+	shared := *e.last
+	shared.sources = q.sources // which may have other names
+	return &shared, nil
+}
+
 func (e *Engine) unselected(job *platform.Job, open []Source, figures views.View) (*Query, error) {
 	q := &Query{view: figures}
 	if err := q.chooseSources(open); err != nil {

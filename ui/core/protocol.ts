@@ -841,6 +841,7 @@ export interface Screen {
   callers?: Zoom;
   callees?: Zoom;
   graph?: GraphLayout;
+  forPixels?: boolean;
 }
 
 // service.searchResult

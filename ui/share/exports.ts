@@ -22,33 +22,30 @@ async function gzippedCore(): Promise<Blob> {
   return gzipped;
 }
 
-/** Browsers refuse a canvas whose side is much longer than this, and Safari on iOS one with more pixels. */
-const maxCanvasSide = 16_000;
-const maxCanvasArea = 4096 * 4096;
-
 /** Drawing the SVG export keeps its title, legend and caveats in the picture. */
 async function rasterized(svg: Blob): Promise<Blob> {
   const image = new Image();
   image.src = URL.createObjectURL(svg);
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  const { width, height } = image;
-  const scale = Math.min(2, maxCanvasSide / Math.max(width, height), Math.sqrt(maxCanvasArea / (width * height)));
-  const canvas = new OffscreenCanvas(width * scale, height * scale);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  const bitmap = await createImageBitmap(image); // unlike a canvas, this paints on another thread
+  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+  canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
   return canvas.convertToBlob({ type: "image/png" });
 }
 
 export async function exportBlob(id: string): Promise<Blob> {
   const format = formats.find((f) => f.id === id);
   if (!format) throw new Error(`There is no format "${id}". Use ${formats.map((f) => f.id).join(", ")}.`);
-  if (id === "png") return rasterized(await exportBlob("svg"));
   await audited();
   const [template, core] = id === "html" ? await Promise.all([viewerTemplate(), gzippedCore()]) : [];
   const files = core && [{ key: "core", name: "core", blob: core }];
   const shown = view.value;
-  const screen = id === "svg" ? await screenOf(shown) : undefined;
-  const exported = await callVisibly("Exporting", "export", { view: shown, format: id, template, screen }, { files });
-  return new Blob([exported.files[0].blob], { type: format.type });
+  const forPixels = id === "png";
+  const written = forPixels ? "svg" : id;
+  const screen = written === "svg" ? { ...(await screenOf(shown)), forPixels } : undefined;
+  const args = { view: shown, format: written, template, screen };
+  const [{ blob }] = (await callVisibly("Exporting", "export", args, { files })).files;
+  return forPixels ? rasterized(new Blob([blob], { type: "image/svg+xml" })) : new Blob([blob], { type: format.type });
 }
 
 export async function download(format: Format): Promise<void> {

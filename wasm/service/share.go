@@ -53,7 +53,7 @@ func exportView(call *Call, args exportArgs) (exported, error) {
 func writeExport(call *Call, w io.WriteCloser, args exportArgs) error {
 	defer w.Close()
 	if args.Screen != nil {
-		return share.Picture(call.Job, w, call.Workspace, args.View, *args.Screen)
+		return drawPicture(call, w, args)
 	}
 	if args.Format != "html" {
 		return share.Export(call.Job, w, call.Workspace, args.View, args.Format)
@@ -67,4 +67,14 @@ func writeExport(call *Call, w io.WriteCloser, args exportArgs) error {
 		return err
 	}
 	return share.ExportHTML(call.Job, w, call.Workspace, args.View, viewer)
+}
+
+// drawPicture borrows the engine, which has the call tree of what is on the screen. Queries wait meanwhile.
+func drawPicture(call *Call, w io.Writer, args exportArgs) error {
+	s := call.service
+	s.publishedLock.Lock()
+	defer s.publishedLock.Unlock()
+	screen := *args.Screen
+	screen.Engine = &s.engine
+	return share.Picture(call.Job, w, call.Workspace, args.View, screen)
 }

@@ -27,8 +27,9 @@ const (
 	Less
 	More = Less + Shade(len(ChangeLimits))
 	// Package begins a run of Hues shades, in the order in which they are given out. Each is far from those before it.
-	Package    = More + Shade(len(ChangeLimits))
-	shadeCount = Package + Hues
+	Package = More + Shade(len(ChangeLimits))
+	// Shades is their number.
+	Shades = Package + Hues
 )
 
 // Hues is the number of packages that can be told apart.
@@ -39,7 +40,7 @@ var ChangeLimits = [...]float64{0.01, 0.1, 0.25, 0.5}
 
 // Palette is one theme's colours.
 type Palette struct {
-	Fills [shadeCount]string `json:"fills"`
+	Fills [Shades]string `json:"fills"`
 	// GreyInks are for text on the shades before Truncated, and Ink for text on the others.
 	GreyInks   [Truncated]string `json:"greyInks"`
 	Ink        string            `json:"ink"`
@@ -56,7 +57,7 @@ type Palette struct {
 // The themes.
 var (
 	Light = Palette{
-		Fills: [shadeCount]string{
+		Fills: [Shades]string{
 			"#f0f0ee", "#e6e5e2", "#d8d8d6", "#e0dfdc", "#f6e9bd",
 			"#cae1fc", "#a5cdfa", "#81b9f8", "#5da4f6",
 			"#fcdeca", "#fac7a5", "#f8b181", "#f69a5d",
@@ -67,7 +68,7 @@ var (
 		Text: "#1c1b1a", Muted: "#5f5c57", Warn: "#80500a", Bad: "#ad1f17",
 	}
 	Dark = Palette{
-		Fills: [shadeCount]string{
+		Fills: [Shades]string{
 			"#2a2c32", "#33363d", "#454952", "#3b3f47", "#cdbb85",
 			"#7c92ab", "#6a95c5", "#5a97dd", "#4b9af4",
 			"#ab8f7c", "#c58f6a", "#dd8e5a", "#f48f4b",
