@@ -11,6 +11,7 @@ import (
 	"github.com/hack-pad/safejs"
 
 	"trueflame/internal/platform"
+	"trueflame/wasm/blocks"
 )
 
 // browserHost is the page's platform.Host.
@@ -25,8 +26,20 @@ func (h *browserHost) Inflate(ctx context.Context, framing platform.Framing, src
 		return platform.InflateInGo(framing, src)
 	}
 	return platform.InflateWithFallback(ctx, framing, src, func(length int64) io.ReadCloser {
-		return newStream(ctx, must(h.js.Call("inflate", js, offset, length, string(framing))))
+		return newStream(ctx, must(h.js.Call("inflate", compressed(js, offset, src, length), string(framing))))
 	}), nil
+}
+
+// compressed returns the first bytes of a section, which lies at an offset of a Blob. If they are few, the core
+// has most likely read them already, and a copy saves the inflater from asking the browser again.
+func compressed(blob safejs.Value, offset int64, src *io.SectionReader, length int64) safejs.Value {
+	if length <= blocks.SmallFile {
+		data := make([]byte, length)
+		if n, _ := src.ReadAt(data, 0); n == len(data) {
+			return must(toJS(data))
+		}
+	}
+	return must(blob.Call("slice", offset, offset+length))
 }
 
 func (h *browserHost) Spill(ctx context.Context, name string, r io.Reader) (platform.File, error) {

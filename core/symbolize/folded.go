@@ -78,13 +78,18 @@ func (u *unfolding) readCallSites(job *platform.Job, b *calls.Binding, graph *ca
 func (u *unfolding) rename(job *platform.Job) ([]table.LocationID, error) {
 	p := u.named
 	var symbols table.SymbolsBuilder
+	// renumbered has the builder's ID, plus 1, for each of the profile's functions; 0 until it is added.
+	renumbered := make([]table.FunctionID, len(p.Symbols.Functions))
 	for i := range p.Locations.Len() {
 		if fold := u.folds[table.LocationID(i)]; fold != nil {
 			symbols.AddChain(foldedFrame(&symbols, fold, p, table.LocationID(i)))
 			continue
 		}
 		for _, frame := range p.Symbols.Chain(table.LocationID(i)) {
-			frame.Function = symbols.Intern(p.Symbols.Functions[frame.Function])
+			if renumbered[frame.Function] == 0 {
+				renumbered[frame.Function] = symbols.Intern(p.Symbols.Functions[frame.Function]) + 1
+			}
+			frame.Function = renumbered[frame.Function] - 1
 			symbols.Frames = append(symbols.Frames, frame)
 		}
 		symbols.AddChain()

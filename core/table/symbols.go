@@ -38,21 +38,31 @@ func (s *Symbols) Chain(id LocationID) []Frame {
 // SymbolsBuilder builds Symbols location by location, storing each function once.
 type SymbolsBuilder struct {
 	Symbols
-	ids map[Function]FunctionID
+	// A name alone nearly always tells a function, and is much quicker to hash. namesakes has those that are not the first of theirs.
+	firstNamed map[string]FunctionID
+	namesakes  map[Function]FunctionID
 }
 
 // Intern returns the ID of a function, adding it if it is new.
 func (b *SymbolsBuilder) Intern(f Function) FunctionID {
-	id, ok := b.ids[f]
-	if !ok {
-		if b.ids == nil {
-			b.ids = map[Function]FunctionID{}
-		}
-		id = FunctionID(len(b.Functions))
-		b.ids[f] = id
-		b.Functions = append(b.Functions, f)
+	if b.firstNamed == nil {
+		b.firstNamed, b.namesakes = map[string]FunctionID{}, map[Function]FunctionID{}
 	}
-	return id
+	fresh := FunctionID(len(b.Functions))
+	first, isNameKnown := b.firstNamed[f.Name]
+	switch {
+	case !isNameKnown:
+		b.firstNamed[f.Name] = fresh
+	case b.Functions[first] == f:
+		return first
+	default:
+		if id, isKnown := b.namesakes[f]; isKnown {
+			return id
+		}
+		b.namesakes[f] = fresh
+	}
+	b.Functions = append(b.Functions, f)
+	return fresh
 }
 
 // AddChain gives the next location its frames, leaf first.

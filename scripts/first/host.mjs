@@ -8,11 +8,11 @@ import zlib from "node:zlib";
 const goRoot = execFileSync("go", ["env", "GOROOT"]).toString().trim();
 vm.runInThisContext(fs.readFileSync(`${goRoot}/lib/wasm/wasm_exec.js`, "utf8"));
 
-/** @typedef {{ size: number, bytes: Buffer }} Blob */
+/** @typedef {{ size: number, bytes: Buffer, slice: (from: number, to: number) => Blob }} Blob */
 /** @typedef {(op: string, args: object, files?: object[], isCancelled?: boolean) => Promise<{ files: object[], url?: string }>} Call */
 
 /** @type {(bytes: Buffer) => Blob} */
-export const blobOf = (bytes) => ({ size: bytes.length, bytes });
+export const blobOf = (bytes) => ({ size: bytes.length, bytes, slice: (from, to) => blobOf(bytes.subarray(from, to)) });
 
 /** @type {(bytes: Buffer) => object} It gives its bytes in several chunks, as a browser's does. */
 function streamOf(bytes) {
@@ -73,7 +73,7 @@ export async function startCore(core) {
     progress: (...args) => setImmediate(args.at(-1), null),
     read: part,
     join: (parts) => blobOf(Buffer.concat(parts.map((each) => each.bytes ?? each))),
-    inflate: (blob, offset, length) => streamOf(zlib.unzipSync(part(blob, offset, length))),
+    inflate: (source) => streamOf(zlib.unzipSync(source.bytes ?? source)),
     scan: (blob, offset, length) => streamOf(part(blob, offset, length)),
     fetch: (_, url) => streamOf(fs.readFileSync(`.${new URL(url).pathname}`)),
   };

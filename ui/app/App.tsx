@@ -1,23 +1,21 @@
-import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { FetchDialog } from "../start/FetchDialog";
 import { StartPage } from "../start/StartPage";
 import { dragging } from "../state/drop";
 import { followingLink } from "../state/navigation";
-import { profiles } from "../state/workspace";
+import { hasProfile } from "../state/workspace";
 import { Icon } from "../widgets/Icon";
 import { lazy } from "../widgets/lazy";
 import { MenuHost } from "../widgets/Menu";
 import { FileInputs } from "./FileInputs";
 import { Messages } from "./Messages";
 import { helpOpen } from "./shortcuts";
-import { Workbench } from "./Workbench";
+import { needsWorkbench, Workbench } from "./Workbench";
 
 const Help = lazy(async () => (await import("./Help")).Help);
 const closeHelp = (): void => {
   helpOpen.value = false;
 };
-const hasProfile = computed(() => profiles.value.length > 0);
 
 function Overlays(): JSX.Element {
   return (
@@ -37,7 +35,8 @@ export function App(): JSX.Element {
   return (
     <>
       <FileInputs />
-      {hasProfile.value ? <Workbench /> : !followingLink.value && <StartPage />}
+      {!hasProfile.value && !followingLink.value && <StartPage />}
+      {needsWorkbench.value && <Workbench />}
       <Messages />
       <FetchDialog />
       <MenuHost />

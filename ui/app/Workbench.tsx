@@ -6,14 +6,17 @@ import { Details } from "../panels/Details";
 import { Functions } from "../panels/Functions";
 import { Banners } from "../share/Banners";
 import { KeepingNote } from "../start/Keeping";
+import { activity } from "../state/activity";
 import { summary, upToDate, viewError } from "../state/answers";
 import { boundOf } from "../state/bounds";
 import { comparing } from "../state/format";
+import { followingLink } from "../state/navigation";
 import { profilesInView, resetView } from "../state/profiles";
 import { session } from "../state/session";
 import { hasSelection, timing } from "../state/time";
 import { checks } from "../state/trust";
 import { noSelection, updateView, view } from "../state/view";
+import { hasProfile } from "../state/workspace";
 import { TrustBar } from "../trust/TrustBar";
 import { type Choice, Tabs } from "../widgets/Choices";
 import { Empty, Loading } from "../widgets/Empty";
@@ -77,6 +80,7 @@ const panel = computed((): Panel => {
 /** Covers the upper view, or the panel that has taken its place, when there is nothing to show. */
 function Obstacle(): JSX.Element | null {
   const { filters } = view.value;
+  if (!hasProfile.value) return null;
   if (viewError.value) {
     return (
       <Empty title="This view cannot be shown">
@@ -153,11 +157,15 @@ function Lower(): JSX.Element {
   );
 }
 
+/** The workbench is laid out, unseen, while the core opens the first profile. Afterwards that would delay the graph. */
+export const needsWorkbench = computed(() => hasProfile.value || followingLink.value || !!activity.value);
+
 /** A panel that fills the window leaves the bars that say what its figures are of, and how far they can be trusted. */
 export function Workbench(): JSX.Element {
   const shared = !maximized.value;
+  const classes = ["workbench", summary.value?.suffix && "divided", !hasProfile.value && "waiting"];
   return (
-    <div class={summary.value?.suffix ? "workbench divided" : "workbench"}>
+    <div class={classes.filter(Boolean).join(" ")}>
       <Header />
       <TrustBar />
       <Banners />

@@ -1,25 +1,21 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { call, ensureStarted } from "../core/client";
-import { guessSurface } from "../flame/MainFlame";
 import { activity } from "../state/activity";
 import { examples, filesOf } from "../state/examples";
-import { changesBegun, profiles } from "../state/workspace";
-import { Workbench } from "./Workbench";
+import { changesBegun } from "../state/workspace";
+import { needsWorkbench, Workbench } from "./Workbench";
 
 /**
  * Lays out an empty workbench and removes it within one task, so that it is never seen. The first time
  * costs several times as much as the next, in compiling, styles and fonts. This pays that before files come.
  */
 export function warmUpWorkbench(): void {
-  if (profiles.value.length) return; // until then this thread is idle, even while a link waits for the core
+  if (needsWorkbench.value) return;
   const stage = document.body.appendChild(document.createElement("div"));
-  Object.assign(stage.style, { position: "fixed", inset: "0" });
   render(<Workbench />, stage);
-  stage.getBoundingClientRect(); // which makes the browser lay it out
   render(null, stage);
   stage.remove();
-  guessSurface(); // or the first boxes would be made for the empty workbench's canvas
 }
 
 /** Has the core open a made-up profile and some small examples unseen, for as long as the start page waits for the user's first files. */

@@ -16,7 +16,7 @@ const model = new FlameModel("main");
 const actions = viewActions(model, "zoom", (box) => ({ box: box && positionOf(box) }));
 
 /** Stands for the canvas's size until that can be measured. */
-export function guessSurface(): void {
+function guessSurface(): void {
   const detailsWidth = 320;
   model.surface.value = { width: Math.max(1, innerWidth - detailsWidth), height: innerHeight, ratio: 1 };
 }

@@ -21,6 +21,7 @@ export const snapshot = signal(nothingOpen);
 
 const inventory = signal<Inventory>({ profiles: [], files: [] });
 export const profiles = computed(() => inventory.value.profiles);
+export const hasProfile = computed(() => profiles.value.length > 0);
 export const files = computed(() => inventory.value.files);
 
 /** Grows whenever a query could give another answer. */

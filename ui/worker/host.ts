@@ -1,5 +1,5 @@
 // What the Go core calls. wasm/*.go is the other half.
-import type { Attachment, FromWorker, Input, NamedBlob, ToWorker } from "./messages";
+import type { Attachment, Compressed, FromWorker, Input, NamedBlob, ToWorker } from "./messages";
 import { type ByteStream, type Callback, FetchStream, Inflaters, readBlob } from "./streams";
 
 const arrayTypes = { Uint8Array, Uint32Array, Float32Array, Float64Array };
@@ -16,7 +16,7 @@ interface Host {
   progress(id: number, stage: string, done: number, total: number, resume: Callback<null>): void;
   read(blob: Blob, offset: number, length: number): Uint8Array;
   join(parts: BlobPart[]): Blob;
-  inflate(blob: Blob, offset: number, length: number, format: CompressionFormat): ByteStream;
+  inflate(source: Compressed, format: CompressionFormat): ByteStream;
   scan(blob: Blob, offset: number, length: number): ByteStream;
   fetch(method: string, url: string, body: Uint8Array<ArrayBuffer> | null): FetchStream;
 }
@@ -82,8 +82,8 @@ export function createHost(ports: MessagePort[]): Host {
     },
     read: readBlob,
     join: (parts) => new Blob(parts),
-    inflate: (blob, offset, length, format) => inflaters.open(blob.slice(offset, offset + length), format),
-    scan: (blob, offset, length) => inflaters.open(blob.slice(offset, offset + length)),
+    inflate: (source, format) => inflaters.open({ source, format }),
+    scan: (blob, offset, length) => inflaters.open({ source: blob.slice(offset, offset + length) }),
     fetch: startFetch,
   };
 }

@@ -1,6 +1,5 @@
 // Inflates Blobs with the browser's zlib, or just reads them, on another core than the one that decodes them.
-import type { FromInflater, ToInflater } from "./messages";
-import { readBlob } from "./streams";
+import type { Compressed, FromInflater, ToInflater } from "./messages";
 
 const KiB = 1024;
 const MiB = 1024 * KiB;
@@ -27,11 +26,23 @@ function emptyChunk(size: number): Uint8Array<ArrayBuffer> {
   return new Uint8Array((size === fullSize && spare.pop()) || new ArrayBuffer(size));
 }
 
-async function feed(blob: Blob, writer: WritableStreamDefaultWriter<BufferSource>): Promise<void> {
+/** Each part of a Blob is read while the one before is being used. */
+async function* partsOf(blob: Blob): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  const read = (at: number, size: number): Promise<ArrayBuffer> => blob.slice(at, at + size).arrayBuffer();
+  let next = read(0, firstSize);
+  for (let at = 0; at < blob.size; ) {
+    const part = new Uint8Array(await next);
+    at += part.length;
+    next = read(at, Math.min(fullSize, at));
+    next.catch(() => {}); // it is never awaited if the stream is closed first
+    yield part;
+  }
+}
+
+async function feed(source: Compressed, writer: WritableStreamDefaultWriter<BufferSource>): Promise<void> {
   try {
-    for (let at = 0, size = firstSize; at < blob.size; at += size, size = Math.min(fullSize, 2 * size)) {
-      const bytes = readBlob(blob, at, size);
-      for (let i = 0; i < bytes.length; i += writeSize) await writer.write(bytes.subarray(i, i + writeSize));
+    for await (const part of source instanceof Blob ? partsOf(source) : [source]) {
+      for (let i = 0; i < part.length; i += writeSize) await writer.write(part.subarray(i, i + writeSize));
     }
     await writer.close();
   } catch (failure) {
@@ -63,10 +74,10 @@ async function copy(blob: Blob, job: Job, emit: Emit): Promise<void> {
   await reader.cancel();
 }
 
-async function inflate(blob: Blob, format: CompressionFormat, job: Job, emit: Emit): Promise<void> {
+async function inflate(source: Compressed, format: CompressionFormat, job: Job, emit: Emit): Promise<void> {
   const { readable, writable } = new DecompressionStream(format);
   const reader = readable.getReader();
-  feed(blob, writable.getWriter()).catch(() => {});
+  feed(source, writable.getWriter()).catch(() => {});
   let chunk = new Uint8Array(firstSize);
   let filled = 0;
   while (!job.closed) {
@@ -97,7 +108,7 @@ export function serveInflation(port: MessagePort): void {
       const job: Job = { ahead: 0, closed: false };
       jobs.set(id, job);
       const emit: Emit = (chunk) => send({ id, chunk }, [chunk.buffer]);
-      (data.format ? inflate(data.blob, data.format, job, emit) : copy(data.blob, job, emit))
+      (data.format ? inflate(data.source, data.format, job, emit) : copy(data.source, job, emit))
         .then(
           () => send({ id, chunk: null }),
           (failure) => send({ id, failure: String(failure) }),

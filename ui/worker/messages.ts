@@ -40,9 +40,13 @@ export type FromWorker =
   | { type: "error"; id: number; message: string; cancelled: boolean }
   | { type: "died"; reason: string };
 
+export type Compressed = Blob | Uint8Array<ArrayBuffer>;
+
+/** Without a format, the bytes come as they are. */
+export type Order = { source: Compressed; format: CompressionFormat } | { source: Blob; format?: undefined };
+
 export type ToInflater =
-  /** Without a format, the bytes come as they are. */
-  | { type: "open"; id: number; blob: Blob; format?: CompressionFormat }
+  | ({ type: "open"; id: number } & Order)
   | { type: "taken"; id: number; chunk: Uint8Array<ArrayBuffer> }
   | { type: "close"; id: number };
 

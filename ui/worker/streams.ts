@@ -1,5 +1,5 @@
 // Streams of bytes as Go reads them: by callback, since safejs has no promises.
-import type { FromInflater, ToInflater } from "./messages";
+import type { FromInflater, Order, ToInflater } from "./messages";
 
 /** Only workers have it, and the DOM's and the workers' typings cannot be loaded together. */
 declare class FileReaderSync {
@@ -102,26 +102,32 @@ class InflatedStream implements ByteStream {
   }
 }
 
-/** Hands streams to the inflating workers in turn. */
+/** Hands each stream to the inflating worker that has the fewest bytes in hand. */
 export class Inflaters {
   private readonly streams = new Map<number, InflatedStream>();
+  /** By port, the size of the sources whose streams are open. */
+  private readonly loads: number[];
   private lastId = 0;
 
   constructor(private readonly ports: MessagePort[]) {
+    this.loads = ports.map(() => 0);
     for (const port of ports) {
       port.onmessage = ({ data }: MessageEvent<FromInflater>): void => this.streams.get(data.id)?.receive(data);
     }
   }
 
-  open(blob: Blob, format?: CompressionFormat): ByteStream {
+  open(order: Order): ByteStream {
+    const size = order.source instanceof Blob ? order.source.size : order.source.length;
     const id = ++this.lastId;
+    const chosen = this.loads.indexOf(Math.min(...this.loads));
+    this.loads[chosen] += size;
     const send = (message: ToInflater): void => {
-      if (message.type === "close") this.streams.delete(id);
-      this.ports[id % this.ports.length].postMessage(message, message.type === "taken" ? [message.chunk.buffer] : []);
+      if (message.type === "close" && this.streams.delete(id)) this.loads[chosen] -= size;
+      this.ports[chosen].postMessage(message, message.type === "taken" ? [message.chunk.buffer] : []);
     };
     const stream = new InflatedStream(id, send);
     this.streams.set(id, stream);
-    send({ type: "open", id, blob, format });
+    send({ type: "open", id, ...order });
     return stream;
   }
 }

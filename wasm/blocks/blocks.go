@@ -10,6 +10,8 @@ import (
 const (
 	blockSize = 64 << 10
 	maxBlocks = 128
+	// SmallFile is the size up to which a file is one block.
+	SmallFile = 256 << 10
 )
 
 // Cache holds the blocks read last, of any number of files. The zero value is
@@ -28,13 +30,17 @@ type key struct {
 
 // Over returns a cached reader of src. It asks src only for bytes below size.
 func (c *Cache) Over(src io.ReaderAt, size int64) io.ReaderAt {
-	return &reader{cache: c, src: src, size: size}
+	r := &reader{cache: c, src: src, size: size, blockSize: blockSize}
+	if size <= SmallFile {
+		r.blockSize = SmallFile + 1 // more than any read of it, so that none passes the cache by
+	}
+	return r
 }
 
 type reader struct {
-	cache *Cache
-	src   io.ReaderAt
-	size  int64
+	cache           *Cache
+	src             io.ReaderAt
+	size, blockSize int64
 }
 
 func (r *reader) ReadAt(p []byte, off int64) (n int, err error) {
@@ -43,14 +49,14 @@ func (r *reader) ReadAt(p []byte, off int64) (n int, err error) {
 	}
 	wanted := len(p)
 	p = p[:min(int64(wanted), max(0, r.size-off))]
-	if len(p) >= blockSize {
+	if int64(len(p)) >= r.blockSize {
 		n, err = r.src.ReadAt(p, off)
 	}
 	for n < len(p) && err == nil {
 		at := off + int64(n)
 		var block []byte
-		if block, err = r.block(at - at%blockSize); err == nil {
-			n += copy(p[n:], block[at%blockSize:])
+		if block, err = r.block(at - at%r.blockSize); err == nil {
+			n += copy(p[n:], block[at%r.blockSize:])
 		}
 	}
 	if err == nil && n < wanted {
@@ -64,7 +70,7 @@ func (r *reader) block(start int64) ([]byte, error) {
 	if block, ok := c.blocks[k]; ok {
 		return block, nil
 	}
-	block := make([]byte, min(blockSize, r.size-start))
+	block := make([]byte, min(r.blockSize, r.size-start))
 	if n, err := r.src.ReadAt(block, start); n < len(block) {
 		return nil, err
 	}

@@ -34,7 +34,8 @@ func StudyTypes() {
 // that done while the user is still choosing files. The page cancels it once there is work.
 func warmUp(call *Call, _ noArgs) (noArgs, error) {
 	job := &platform.Job{Context: call.Context, Host: platform.Memory{}, OnProgress: call.OnProgress}
-	return noArgs{}, dryRun(job, []core.Input{{File: platform.Bytes("warm-up", madeUpProfile())}})
+	const rounds = 3
+	return noArgs{}, dryRuns(job, []core.Input{{File: platform.Bytes("warm-up", madeUpProfile())}}, rounds)
 }
 
 type rehearseArgs struct {
@@ -53,13 +54,17 @@ func rehearse(call *Call, args rehearseArgs) (noArgs, error) {
 		}
 		files = append(files, core.Input{File: platform.Bytes(strings.TrimSuffix(f.Name, ".gz"), content)})
 	}
-	for range args.Rounds {
+	return noArgs{}, dryRuns(job, files, args.Rounds)
+}
+
+func dryRuns(job *platform.Job, files []core.Input, rounds int) error {
+	for range rounds {
 		if err := dryRun(job, files); err != nil {
-			return noArgs{}, err
+			return err
 		}
 	}
 	runtime.GC() // so that the garbage is not collected on the user's time
-	return noArgs{}, nil
+	return nil
 }
 
 func unpacked(job *platform.Job, file platform.File) ([]byte, error) {
@@ -79,7 +84,7 @@ func unpacked(job *platform.Job, file platform.File) ([]byte, error) {
 func dryRun(job *platform.Job, files []core.Input) error {
 	s := New(job.Host, nil)
 	for _, op := range []string{"open", "checks", "summary", "flame"} {
-		args := []byte(`{"profiles":[0],"view":{},"window":{"to":1,"minWidth":0.005}}`)
+		args := []byte(`{"profiles":[0],"view":{},"window":{"to":1,"minWidth":0.001}}`)
 		if reply := s.answer(job, s.handlers[op], Request{Op: op, Args: args, Files: files}); reply.Err != nil {
 			return reply.Err
 		}
@@ -98,20 +103,29 @@ func (m message) bytes(field int, value []byte) message {
 	return append(binary.AppendUvarint(append(m, byte(field<<3|2)), uint64(len(value))), value...)
 }
 
-// madeUpProfile returns a profile.proto just large enough to make the loops over it hot.
+// madeUpProfile returns a profile.proto just large enough to make the loops over it hot. Like a real one, it has
+// long names, inlined calls, labels, and many equal boxes side by side.
 func madeUpProfile() []byte {
-	const functions, samples, depth, firstName = 1500, 4000, 24, 3
+	const functions, samples, depth, firstName = 3000, 6000, 24, 3
 	p := message{}.bytes(1, message{}.number(1, 1).number(2, 2)).bytes(3, message{}.number(1, 1).number(3, 1<<20).number(5, 1))
 	p = p.bytes(6, nil).bytes(6, []byte("cpu")).bytes(6, []byte("nanoseconds"))
 	for id := 1; id <= functions; id++ {
-		p = p.bytes(6, []byte("a/b.F"+strconv.Itoa(id))).bytes(5, message{}.number(1, id).number(2, firstName+id-1))
-		p = p.bytes(4, message{}.number(1, id).number(2, 1).number(3, 64*id).bytes(4, message{}.number(1, id)))
+		name := "example.com/made/up" + strconv.Itoa(id%50) + ".(*Receiver).Method" + strconv.Itoa(id)
+		p = p.bytes(6, []byte(name)).bytes(5, message{}.number(1, id).number(2, firstName+id-1))
+		location := message{}.number(1, id).number(2, 1).number(3, 64*id)
+		for function := id; function > id-1-id%2 && function > 0; function-- {
+			location = location.bytes(4, message{}.number(1, function).number(2, id))
+		}
+		p = p.bytes(4, location)
 	}
 	var stack, sample message
 	for i := range samples {
 		stack = stack[:0]
 		for level := range depth {
 			stack = binary.AppendUvarint(stack, uint64((i>>(level/2)*depth+level)%functions+1))
+		}
+		if i%2 == 0 {
+			stack = binary.AppendUvarint(stack[:0], uint64(i/2%functions+1))
 		}
 		sample = sample[:0].bytes(1, stack).bytes(2, []byte{0x80, 1}).bytes(3, message{}.number(1, 1).number(2, firstName+i%8))
 		p = p.bytes(2, sample)
