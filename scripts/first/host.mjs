@@ -8,6 +8,9 @@ import zlib from "node:zlib";
 const goRoot = execFileSync("go", ["env", "GOROOT"]).toString().trim();
 vm.runInThisContext(fs.readFileSync(`${goRoot}/lib/wasm/wasm_exec.js`, "utf8"));
 
+/** In milliseconds. It is long enough for the core to say that it is waiting. */
+const serverDelay = 500;
+
 /** @typedef {{ size: number, bytes: Buffer, slice: (from: number, to: number) => Blob }} Blob */
 /** @typedef {(op: string, args: object, files?: object[], isCancelled?: boolean) => Promise<{ files: object[], url?: string }>} Call */
 
@@ -19,7 +22,6 @@ function streamOf(bytes) {
   const chunkSize = 20_000;
   let at = -chunkSize;
   return {
-    head: (callback) => setImmediate(callback, { status: 200, length: bytes.length }),
     next(callback) {
       at += chunkSize;
       setImmediate(callback, at < bytes.length ? bytes.subarray(at, at + chunkSize) : null);
@@ -28,7 +30,7 @@ function streamOf(bytes) {
   };
 }
 
-/** Go's timers never fire, and each look at its clock moves that on a little. */
+/** @type {(go: object) => (milliseconds: number) => void} Each look at Go's clock moves that on a little. So does the function returned. */
 function fixTime(go) {
   let nanoseconds = 0n;
   Object.assign(go.importObject.gojs, {
@@ -44,6 +46,10 @@ function fixTime(go) {
       new Uint8Array(go.mem.buffer, address, length).fill(7);
     },
   });
+  return (milliseconds) => {
+    nanoseconds += BigInt(milliseconds) * 1_000_000n;
+    go._resume(); // as a timer would
+  };
 }
 
 /**
@@ -52,9 +58,9 @@ function fixTime(go) {
  */
 export async function instantiate(core, watch) {
   const go = new Go();
-  fixTime(go);
+  const wait = fixTime(go);
   watch?.(go.importObject.gojs, () => Buffer.from(go.mem.buffer));
-  return { go, instance: await WebAssembly.instantiate(core, go.importObject) };
+  return { go, wait, instance: await WebAssembly.instantiate(core, go.importObject) };
 }
 
 /** @type {(core: WebAssembly.Module) => Promise<{ call: Call, memory: WebAssembly.Memory }>} A fetch reads the file at an address's path. */
@@ -75,9 +81,16 @@ export async function startCore(core) {
     join: (parts) => blobOf(Buffer.concat(parts.map((each) => each.bytes ?? each))),
     inflate: (source) => streamOf(zlib.unzipSync(source.bytes ?? source)),
     scan: (blob, offset, length) => streamOf(part(blob, offset, length)),
-    fetch: (_, url) => streamOf(fs.readFileSync(`.${new URL(url).pathname}`)),
+    fetch(_, url) {
+      const bytes = fs.readFileSync(`.${new URL(url).pathname}`);
+      const head = (callback) => {
+        setImmediate(wait, serverDelay);
+        setImmediate(callback, { status: 200, length: bytes.length });
+      };
+      return { ...streamOf(bytes), head };
+    },
   };
-  const { go, instance } = await instantiate(core);
+  const { go, wait, instance } = await instantiate(core);
   void go.run(instance).then(() => reject(new Error("the core stopped")));
   const call = (op, args, files = [], isCancelled = false) =>
     new Promise((...settle) => {
