@@ -71,21 +71,29 @@ func (e *encoder) wholeTree() (*tree, error) {
 	return &t, nil
 }
 
-// mostThatFits searches between the root alone, whose payload is given, and all boxes.
+// attempt is the length of the payload with so many boxes, or 0 if that is not known.
+type attempt struct{ boxes, length int }
+
+// mostThatFits searches between the root alone, whose payload is given, and all boxes, until it is within 1% of the most.
 // It grows from below, so that no attempt costs much more than the result.
 func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll bool, err error) {
 	payload = bare
-	for fits, tooMany := 1, maxNodes; tooMany-fits > 1+fits/100 && !hasAll; {
-		keep := min((fits+tooMany)/2, max(4*fits, e.room/4))
-		if err := f.grow(e.job, keep); err != nil {
+	earlier, fits, tooMany := attempt{}, attempt{1, len(bare)}, attempt{boxes: maxNodes}
+	for tooMany.boxes-fits.boxes > 1+fits.boxes/100 && !hasAll && fits.length < e.room-e.room/100 {
+		keep := min(e.nextGuess(earlier, fits, tooMany), max(4*fits.boxes, e.room/8))
+		if err := f.grow(e.job, keep+keep/10); err != nil {
 			return "", false, err
 		}
-		keep = min(keep, len(f.boxes))
+		// If the last box is near, all are tried. A link that is made from a link then loses nothing more.
+		if len(f.candidates) == 0 && len(f.boxes) < tooMany.boxes {
+			keep = len(f.boxes)
+		}
 		switch longer, err := e.write(&f.tree, f.fold(keep)); {
 		case err == nil:
-			fits, payload, hasAll = keep, longer, keep == len(f.boxes) && len(f.candidates) == 0
+			earlier, fits = fits, attempt{keep, len(longer)}
+			payload, hasAll = longer, keep == len(f.boxes) && len(f.candidates) == 0
 		case overflows(err):
-			tooMany = keep
+			tooMany = attempt{keep, len(longer)}
 		default:
 			return "", false, err
 		}
@@ -93,6 +101,24 @@ func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll b
 	return payload, hasAll, nil
 }
 
+// nextGuess draws a line through two attempts, and returns where it comes just short of the room. It keeps
+// away from both ends of what is left, so that the search ends soon even if the line is a poor one.
+func (e *encoder) nextGuess(earlier, fits, tooMany attempt) int {
+	other := tooMany
+	if other.length == 0 {
+		other = earlier
+	}
+	left := tooMany.boxes - fits.boxes
+	step := float64(left / 2)
+	if other.length != 0 && other.length != fits.length {
+		target := 0.995 * float64(e.room)
+		step = (target - float64(fits.length)) * float64(other.boxes-fits.boxes) / float64(other.length-fits.length)
+	}
+	margin := 1 + min(left/8, fits.boxes/100)
+	return fits.boxes + int(max(float64(margin), min(step, float64(left-1-left/8))))
+}
+
+// write returns the payload even if it is too long.
 func (e *encoder) write(t *tree, s stacks) (string, error) {
 	if err := e.job.Step("Fitting the link", 0, 0); err != nil {
 		return "", err
@@ -102,7 +128,7 @@ func (e *encoder) write(t *tree, s stacks) (string, error) {
 		return "", err
 	}
 	if len(payload) > e.room {
-		return "", errTooLong
+		return payload, errTooLong
 	}
 	// The reader alone knows the limits.
 	body, err := unseal(payload)

@@ -121,9 +121,12 @@ func (f *folder) addWalks(job *platform.Job, view views.View, worth [][]float64)
 	}
 	f.paths = make([]frames.Site, 0, sitesInStacks(index, profiles)+1)
 	added := make([][]bool, len(f.profiles))
+	count := 0
 	for i, p := range f.profiles {
 		added[i] = make([]bool, p.Samples.Len())
+		count += p.Samples.Len()
 	}
+	f.walks, f.going, f.samples = make([]walk, 0, count), make([]walk, 0, count), make([]walkedSample, 0, count)
 	isTruncated := func(s frames.Site) bool { return index.Function(s.Bare()).Kind == frames.Truncated }
 	for _, pass := range passes {
 		set, err := filters.Apply(job, index, inputs, &pass)
@@ -222,7 +225,7 @@ func (f *folder) fold(keep int) stacks {
 		hasGap bool
 	}
 	endings := make([]ending, len(f.nodes))
-	nodes := []node{{}}
+	nodes := make([]node, 1, len(f.nodes))
 	var below children
 	child := func(parent uint32, c call) uint32 {
 		n := below.find(parent, uint32(c), uint32(len(nodes)))
@@ -237,7 +240,7 @@ func (f *folder) fold(keep int) stacks {
 		}
 		return child(e.kept, f.gapCall(e.gap))
 	}
-	shownAs := map[frames.ID]uint32{}
+	shownAs := make(map[frames.ID]uint32, min(keep, f.grouping.Len()))
 	for n := 1; n < len(f.nodes); n++ {
 		e, step := endings[f.nodes[n].parent], f.steps[n]
 		if int(step.rank) < keep {
@@ -250,6 +253,11 @@ func (f *folder) fold(keep int) stacks {
 		}
 		endings[n] = ending{kept: e.kept, gap: step.holds, hasGap: true}
 	}
-	sums := f.sumSamples(func(n uint32) uint32 { return end(endings[n]) })
+	sums := f.sumSamples(func(n uint32) uint32 {
+		if e := &endings[n]; e.hasGap { // the first of a node's samples adds the gap for all
+			*e = ending{kept: end(*e)}
+		}
+		return endings[n].kept
+	})
 	return stacks{nodes: nodes, samples: sums, shortening: &f.shortening, rows: f.rowsFor(keep, shownAs)}
 }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"container/heap"
 	"slices"
 
@@ -57,6 +56,8 @@ type candidate struct {
 	walks         []walk
 	count         int
 	worth, factor float64
+	// first is the sample of its first walk.
+	first uint32
 }
 
 // candidates is a heap. Of boxes with equal worth, those of one stack come together, so that it is kept whole.
@@ -65,7 +66,8 @@ type candidates []*candidate
 func (c candidates) Len() int      { return len(c) }
 func (c candidates) Swap(i, j int) { c[i], c[j] = c[j], c[i] }
 func (c candidates) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(c[j].worth, c[i].worth), cmp.Compare(c[i].walks[0].sample, c[j].walks[0].sample)) < 0
+	a, b := c[i], c[j]
+	return a.worth > b.worth || a.worth == b.worth && a.first < b.first
 }
 func (c *candidates) Push(next any) { *c = append(*c, next.(*candidate)) }
 func (c *candidates) Pop() any {
@@ -98,16 +100,27 @@ func (f *folder) grow(job *platform.Job, boxes int) error {
 				return err
 			}
 		}
-		for i := range box.walks {
-			w := &box.walks[i]
-			w.node = f.stepTo(w.node, f.callAt[w.next], step{f.holdsAt[w.next], int32(len(f.boxes))})
-			w.at++
-		}
+		f.enter(box)
 		f.boxes = append(f.boxes, box.frame)
 		f.offerChildren(box)
 	}
 	f.endWalks()
 	return nil
+}
+
+// enter takes a box's walks into it. Neighbours mostly take the same step, which is then looked up once.
+func (f *folder) enter(box *candidate) {
+	var from, to uint32
+	var by frames.Site
+	for i := range box.walks {
+		w := &box.walks[i]
+		if i == 0 || w.node != from || w.next != by {
+			from, by = w.node, w.next
+			to = f.stepTo(from, f.callAt[by], step{f.holdsAt[by], int32(len(f.boxes))})
+		}
+		w.node = to
+		w.at++
+	}
 }
 
 // offerChildren makes a candidate of each frame that follows a box, and sorts the box's walks by them.
@@ -121,34 +134,67 @@ func (f *folder) offerChildren(box *candidate) {
 		w := &box.walks[i]
 		w.next = f.paths[w.at]
 	}
-	var offered []*candidate
-	going := f.going[:0]
-	for _, w := range box.walks {
-		if f.passUnseen(&w); w.at == w.end {
-			*f.samples[w.sample].node = w.node
-			continue
-		}
-		frame := f.grouping.Of[w.next]
-		child := f.candidateOf[frame]
-		if child == nil {
-			child = &candidate{frame: frame, factor: factor}
-			f.candidateOf[frame], offered = child, append(offered, child)
-		}
-		child.count, child.worth, going = child.count+1, child.worth+factor*w.worth, append(going, w)
-	}
-	room := box.walks
-	for _, child := range offered {
-		child.walks, room = room[:0], room[child.count:]
-	}
-	for _, w := range going {
-		child := f.candidateOf[f.grouping.Of[w.next]]
-		child.walks = append(child.walks, w)
+	offered := f.countChildren(box.walks, factor)
+	// Most walks follow one child. Those stay in place, and only the others are set aside and dealt out.
+	if len(offered) > 0 {
+		largest := slices.MaxFunc(offered, func(a, b *candidate) int { return a.count - b.count })
+		f.dealOut(box.walks, largest, offered)
 	}
 	for _, child := range offered {
 		f.candidateOf[child.frame] = nil
+		child.first = child.walks[0].sample
 		heap.Push(&f.candidates, child)
 	}
-	f.going = going
+}
+
+// countChildren takes each walk to its next box, or ends it, and returns those boxes without their walks.
+func (f *folder) countChildren(walks []walk, factor float64) (offered []*candidate) {
+	frameOf, candidateOf := f.grouping.Of, f.candidateOf
+	for i := range walks {
+		w := &walks[i]
+		if w.next&unseenBit != 0 {
+			f.passUnseen(w)
+		}
+		if w.at == w.end {
+			*f.samples[w.sample].node = w.node
+			continue
+		}
+		frame := frameOf[w.next]
+		child := candidateOf[frame]
+		if child == nil {
+			child = &candidate{frame: frame, factor: factor}
+			candidateOf[frame], offered = child, append(offered, child)
+		}
+		child.count++
+		child.worth += factor * w.worth
+	}
+	return offered
+}
+
+// dealOut gives each child the part of the walks that leads into it, in their order.
+func (f *folder) dealOut(walks []walk, largest *candidate, children []*candidate) {
+	frameOf := f.grouping.Of
+	staying, going := walks[:0], f.going[:0]
+	for i := range walks {
+		switch w := &walks[i]; {
+		case w.at == w.end:
+		case frameOf[w.next] == largest.frame:
+			staying = append(staying, *w)
+		default:
+			going = append(going, *w)
+		}
+	}
+	largest.walks = staying
+	room := walks[len(staying):]
+	for _, child := range children {
+		if child != largest {
+			child.walks, room = room[:0], room[child.count:]
+		}
+	}
+	for _, w := range going {
+		child := f.candidateOf[frameOf[w.next]]
+		child.walks = append(child.walks, w)
+	}
 }
 
 // passUnseen takes a walk past the frames that the view removes, which become one gap.

@@ -28,7 +28,11 @@ type treeBuilder struct {
 	contents Contents
 	lines    lineNumbers
 	frameIDs map[frame]uint32
+	gapCalls map[gap]call
 	children children
+	// lastOf has the frame that each function of lastProfile had last. It spares most lookups in frameIDs, which hash three strings.
+	lastOf      []uint32
+	lastProfile *table.Profile
 }
 
 // children finds a node's child by a key. Most nodes have one, so the first is
@@ -43,8 +47,8 @@ type keyedChild struct{ key, child uint32 }
 
 // find returns a parent's child for a key. If there is none, fresh becomes that child; it must not be 0.
 func (c *children) find(parent, key, fresh uint32) uint32 {
-	for int(parent) >= len(c.first) {
-		c.first = append(c.first, keyedChild{})
+	if int(parent) >= len(c.first) {
+		c.first = append(c.first, make([]keyedChild, parent+1)...)
 	}
 	first := &c.first[parent]
 	if first.child == 0 {
@@ -65,7 +69,7 @@ func (c *children) find(parent, key, fresh uint32) uint32 {
 }
 
 func newTreeBuilder(contents Contents, lines lineNumbers) *treeBuilder {
-	return &treeBuilder{tree: tree{nodes: []node{{}}}, contents: contents, lines: lines, frameIDs: map[frame]uint32{}}
+	return &treeBuilder{tree: tree{nodes: []node{{}}}, contents: contents, lines: lines, frameIDs: map[frame]uint32{}, gapCalls: map[gap]call{}}
 }
 
 // addRecorded adds a profile's stacks as they were recorded, unless it is told to give up.
@@ -119,7 +123,7 @@ func (b *treeBuilder) callsOf(source query.Source, l table.LocationID) []call {
 		offset, _ := strconv.ParseUint(shown[strings.LastIndex(shown, "0x"):], 0, 64)
 		return []call{b.callOf(frame{kind: unnamedFrame, module: module, position: offset}, false)}
 	}
-	var calls []call
+	calls := make([]call, 0, len(chain))
 	for i := len(chain) - 1; i >= 0; i-- {
 		function := &p.Symbols.Functions[chain[i].Function]
 		if p.Linked.Gap(chain[i].Function) != nil {
@@ -136,9 +140,21 @@ func (b *treeBuilder) callsOf(source query.Source, l table.LocationID) []call {
 		if b.contents.Lines {
 			f.position, f.renumbered = uint64(max(0, chain[i].Line)), b.lines.of(source, chain[i])
 		}
-		calls = append(calls, b.callOf(f, i < len(chain)-1))
+		calls = append(calls, newCall(b.frameOf(p, chain[i].Function, f), i < len(chain)-1))
 	}
 	return calls
+}
+
+// frameOf returns the ID of one of a function's frames.
+func (b *treeBuilder) frameOf(p *table.Profile, function table.FunctionID, f frame) uint32 {
+	if b.lastProfile != p {
+		b.lastProfile, b.lastOf = p, make([]uint32, len(p.Symbols.Functions))
+	}
+	last := &b.lastOf[function]
+	if int(*last) >= len(b.frames) || b.frames[*last] != f {
+		*last = b.callOf(f, false).frame()
+	}
+	return *last
 }
 
 func (b *treeBuilder) callOf(f frame, inlined bool) call {
@@ -152,7 +168,12 @@ func (b *treeBuilder) callOf(f frame, inlined bool) call {
 }
 
 func (b *treeBuilder) gapCall(g gap) call {
-	return b.callOf(frame{kind: gapFrame, position: uint64(g)}, false)
+	c, known := b.gapCalls[g]
+	if !known {
+		c = b.callOf(frame{kind: gapFrame, position: uint64(g)}, false)
+		b.gapCalls[g] = c
+	}
+	return c
 }
 
 // stacks are what one attempt at a link holds of a tree.
@@ -178,20 +199,24 @@ func (t *tree) whole() stacks {
 // sumSamples merges the recorded samples that have the same class and the same target for their node.
 func (t *tree) sumSamples(target func(node uint32) uint32) []sample {
 	var samples []sample
-	indexOf := map[uint64]int{}
+	// sums gives the place among samples, from 1, of each target and class. Their values are cut from spare.
+	var sums children
+	var spare []int64
 	for i, p := range t.profiles {
-		for s := range table.SampleID(p.Samples.Len()) {
-			node := target(t.nodeOf[i][s])
-			class := t.classOf[i][s]
-			key := uint64(node)<<32 | uint64(class)
-			at, known := indexOf[key]
-			if !known {
-				at = len(samples)
-				indexOf[key] = at
-				samples = append(samples, sample{node: node, class: class, values: make([]int64, len(p.SampleTypes))})
+		columns := p.Samples.Values
+		for s, n := range t.nodeOf[i] {
+			node, class := target(n), t.classOf[i][s]
+			place := int(sums.find(node, class, uint32(len(samples)+1)))
+			if place > len(samples) {
+				if len(spare) < len(columns) {
+					spare = make([]int64, 1024*len(columns))
+				}
+				samples = append(samples, sample{node: node, class: class, values: spare[:len(columns)]})
+				spare = spare[len(columns):]
 			}
-			for c, values := range p.Samples.Values {
-				samples[at].values[c] += values[s]
+			values := samples[place-1].values
+			for c, column := range columns {
+				values[c] += column[s]
 			}
 		}
 	}

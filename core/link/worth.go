@@ -25,8 +25,11 @@ func worthOf(job *platform.Job, sources []query.Source, q *query.Query, view vie
 	if err != nil {
 		return nil, err
 	}
+	if err := addShares(job, worth, q.EachSample, func([]frames.ID) bool { return true }); err != nil {
+		return nil, err
+	}
 	for _, isOfInterest := range interests {
-		if err := addShares(job, worth, q, isOfInterest); err != nil {
+		if err := addShares(job, worth, q.EachStack, isOfInterest); err != nil {
 			return nil, err
 		}
 	}
@@ -36,9 +39,9 @@ func worthOf(job *platform.Job, sources []query.Source, q *query.Query, view vie
 // interest tells whether the sender is looking at a stack, which runs from the root.
 type interest func(stack []frames.ID) bool
 
-// interestsOf returns one for the whole view, and one each for its zoom, its search and the frame whose callers or lines it shows.
+// interestsOf returns one each for the view's zoom, its search and the frame whose callers or lines it shows.
 func interestsOf(job *platform.Job, q *query.Query, view views.View) ([]interest, error) {
-	interests := []interest{func([]frames.ID) bool { return true }}
+	var interests []interest
 	if matches := searched(job, q, view); matches != nil {
 		interests = append(interests, func(stack []frames.ID) bool {
 			return slices.ContainsFunc(stack, func(id frames.ID) bool { return matches[id] })
@@ -100,14 +103,14 @@ func backgroundWorthOf(p *table.Profile, profiles int) []float64 {
 }
 
 // addShares adds to each sample of interest its share of the weight of them all.
-func addShares(job *platform.Job, worth [][]float64, q *query.Query, isOfInterest interest) error {
+func addShares(job *platform.Job, worth [][]float64, each func(*platform.Job, func(query.Stack)) error, isOfInterest interest) error {
 	type part struct {
 		worth  *float64
 		weight float64
 	}
-	var parts []part
+	parts := make([]part, 0, len(worth[0]))
 	var total float64
-	err := q.EachStack(job, func(stack query.Stack) {
+	err := each(job, func(stack query.Stack) {
 		if isOfInterest(stack.Frames) {
 			weight := magnitude(stack.Weight.Value) + magnitude(stack.Weight.Base)
 			parts, total = append(parts, part{&worth[stack.Source.ID][stack.Sample], weight}), total+weight

@@ -166,9 +166,23 @@ func (q *Query) EachStack(job *platform.Job, visit func(Stack)) error {
 	return pace.Batches(job, "Reading stacks", len(set.Rows), func(from, to int) {
 		for row, sites := range set.Between(from, to, &buffer) {
 			path = q.set.Frames.AppendFrames(path[:0], sites)
-			var weight samples.Weight
-			row.AddTo(&weight)
-			visit(Stack{Frames: path, Weight: series.NextWeight(weight), Recorded: weight, Source: &q.sources[row.Input], Sample: row.Sample})
+			visit(q.stackOf(row, &series, path))
 		}
 	})
+}
+
+// EachSample is EachStack without the frames, which take most of its time.
+func (q *Query) EachSample(job *platform.Job, visit func(Stack)) error {
+	rows, series := timeline.InOrder(q.set).Rows, q.Series()
+	return pace.Batches(job, "Reading stacks", len(rows), func(from, to int) {
+		for i := from; i < to; i++ {
+			visit(q.stackOf(&rows[i], &series, nil))
+		}
+	})
+}
+
+func (q *Query) stackOf(row *samples.Row, series *compare.Series, path []frames.ID) Stack {
+	var weight samples.Weight
+	row.AddTo(&weight)
+	return Stack{Frames: path, Weight: series.NextWeight(weight), Recorded: weight, Source: &q.sources[row.Input], Sample: row.Sample}
 }

@@ -56,6 +56,10 @@ func (t *Tables) sendersRows(summed []Row) []Row {
 
 // ByInput returns each input's part of the function table, unscaled.
 func (t *Tables) ByInput(job *platform.Job) ([][]Row, error) {
+	if len(t.set.Inputs) == 1 && t.comparison.Scale == 1 { // its part is the whole table
+		err := t.sumFunctions(job)
+		return [][]Row{t.functions}, err
+	}
 	var parts [][]Row
 	for n := range t.set.Inputs {
 		var rows []samples.Row
