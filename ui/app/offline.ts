@@ -1,7 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { assetUrl } from "../core/assets";
-import { ensureStarted, preparing } from "../core/client";
-import { activity } from "../state/activity";
+import { ensureStarted, preparing, unanswered } from "../core/client";
 import { upToDate } from "../state/answers";
 import { profiles } from "../state/workspace";
 import { idleLock } from "./idleLock";
@@ -9,7 +8,9 @@ import { idleLock } from "./idleLock";
 /** How long the page must have had nothing to do before the copy is begun, or goes on. */
 const idleTime = 3000;
 
-const working = computed(() => !!activity.value || preparing.value || (profiles.value.length > 0 && !upToDate.value));
+const working = computed(
+  () => unanswered.value > 0 || preparing.value || (profiles.value.length > 0 && !upToDate.value),
+);
 
 /** Installing downloads the whole site, so it happens only while nothing is loading. */
 export function installOfflineCopy(): void {

@@ -16,6 +16,9 @@ export interface Owner {
 /** Whether a new worker is being given what is open. */
 export const preparing = signal(false);
 
+/** How many requests have not been answered yet. */
+export const unanswered = signal(0);
+
 let owner: Owner;
 /** It is undefined after a start that failed. */
 let connection: Connection | undefined;
@@ -92,8 +95,7 @@ async function outgrow(first: Connection): Promise<void> {
   if (connection === first) restart();
 }
 
-/** Sends a request. One that changes the workspace goes through `change` of state/workspace.ts instead. */
-export const call: Call = async (op, args, options) => {
+const answer: Call = async (op, args, options) => {
   let current = connection ?? start();
   // Unless it must wait, it is sent at once: the core then works while the page renders.
   while (preparing.peek()) {
@@ -109,5 +111,15 @@ export const call: Call = async (op, args, options) => {
     if (!(error instanceof Outgrown)) throw error;
   }
   await untilAborted(outgrow(current), options?.signal);
-  return call(op, args, options);
+  return answer(op, args, options);
+};
+
+/** Sends a request. One that changes the workspace goes through `change` of state/workspace.ts instead. */
+export const call: Call = async (op, args, options) => {
+  unanswered.value = unanswered.peek() + 1;
+  try {
+    return await answer(op, args, options);
+  } finally {
+    unanswered.value = unanswered.peek() - 1;
+  }
 };
