@@ -3,8 +3,8 @@ package core
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"io"
+	"reflect"
 
 	"trueflame/internal/platform"
 )

@@ -9,7 +9,8 @@ import { visitsOf } from "./visits.mjs";
 const flagsAt = 16384;
 
 /** @type {(body: Buffer, index: number) => Buffer} Has a function set its byte to 1 whenever it is entered. */
-const flagging = (body, index) => afterLocals(body, [...i32Const(flagsAt + index), ...i32Const(1), opcode.i32Store8, 0, 0]);
+const flagging = (body, index) =>
+  afterLocals(body, [...i32Const(flagsAt + index), ...i32Const(1), opcode.i32Store8, 0, 0]);
 
 /** @type {(sections: import("../shrink/wasm.mjs").Section[], links: import("./visits.mjs").Link[]) => Promise<boolean[]>} By function, without the imported ones. */
 export async function functionsRun(sections, links) {

@@ -34,7 +34,10 @@ async function trim() {
   await takeSnapshot(sections);
   const functions = readFunctions(sections);
   const kept = functionsToKeep(functions, await functionsRun(sections, links));
-  dropFunctionTable(sections, functions.names.filter((_, i) => kept[i]));
+  dropFunctionTable(
+    sections,
+    functions.names.filter((_, i) => kept[i]),
+  );
   const trimmed = keepOnly(sections, kept);
   const module = await WebAssembly.compile(trimmed);
   for (const visit of visitsOf(links)) await visit((await startCore(module)).call);

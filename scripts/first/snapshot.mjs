@@ -55,7 +55,8 @@ async function runToHost(sections) {
     imports[lookUp] = (at) => {
       const nameAt = memory().readUInt32LE(at + frame.name);
       sp = at;
-      if (memory().toString("utf8", nameAt, nameAt + memory().readUInt32LE(at + frame.nameLength)) === hostName) throw reached;
+      if (memory().toString("utf8", nameAt, nameAt + memory().readUInt32LE(at + frame.nameLength)) === hostName)
+        throw reached;
       earlier.push(Buffer.from(memory().subarray(at, at + frame.size)));
       lookUpAsUsual(at);
     };

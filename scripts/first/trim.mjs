@@ -17,11 +17,13 @@ export function keepOnly(sections, kept) {
   const pausing = findPausing(readFunctions(sections));
   // With fewer places at which a function can be resumed, more of its code cannot be reached.
   mapBodies(sections, (body) => cut(straightenJumps(simplifyCalls(body, pausing))));
-  if (process.env.KEPT) { const f = readFunctions(sections); process.getBuiltinModule("fs").writeFileSync(process.env.KEPT, f.names.flatMap((n, i) => kept[i] ? `${n} ${f.bodies[i].length} ${pausing.has(i + imported) ? "P" : ""}` : []).join("\n")); }
 
   const functions = readFunctions(sections);
   const indexes = [...kept.keys()].filter((i) => kept[i]);
   const order = orderBySimilarity(indexes.map((i) => functions.bodies[i])).map((place) => indexes[place]);
-  writeFunctions(sections, functions, order, { body: trap, type: functions.types[functions.names.indexOf("main.main")] });
+  writeFunctions(sections, functions, order, {
+    body: trap,
+    type: functions.types[functions.names.indexOf("main.main")],
+  });
   return writeSections(sections.filter((section) => !holdsNames(section)));
 }
