@@ -1,6 +1,7 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { call, ensureStarted } from "../core/client";
+import { warmUpPainter } from "../flame/warmUp";
 import { activity } from "../state/activity";
 import { examples, filesOf } from "../state/examples";
 import { changesBegun } from "../state/workspace";
@@ -26,7 +27,8 @@ export async function warmUpCore(): Promise<void> {
     if (changesBegun.value || activity.value) busy.abort();
   });
   if (busy.signal.aborted) return;
-  await call("warmUp", {}, { signal: busy.signal }).catch(() => {});
+  const graph = await call("warmUp", {}, { signal: busy.signal }).catch(() => {});
+  if (graph && !busy.signal.aborted) warmUpPainter(graph);
   const rehearse = async (): Promise<void> => {
     for (const example of examples.value) {
       if (!example.rehearsals || busy.signal.aborted) continue;

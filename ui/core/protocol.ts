@@ -21,7 +21,7 @@ export interface Requests {
   link: { args: LinkArgs; result: Link };
   download: { args: DownloadArgs; result: Fetched };
   debuginfod: { args: DebuginfodArgs; result: Fetched };
-  warmUp: { args: NoArgs; result: NoArgs };
+  warmUp: { args: NoArgs; result: FlameColumns };
   rehearse: { args: RehearseArgs; result: NoArgs };
   report: { args: NoArgs; result: Report };
   checks: { args: ChecksArgs; result: Checks };

@@ -32,6 +32,8 @@ const hueOfPackage = new Map<number, number>();
 /** The hashes of the packages that have a hue, in the order in which they took it. */
 export const packagesWithHues = (): number[] => [...hueOfPackage.keys()];
 
+export const forgetHues = (): void => hueOfPackage.clear();
+
 /** The index of a package's hue. A package that has none yet takes the next. */
 function assignHue(packageHash: number): number {
   const hue = hueOfPackage.get(packageHash) ?? hueOfPackage.size % hueCount;

@@ -33,6 +33,8 @@ type Reply struct {
 	JSON        []byte
 	Attachments []Attachment
 	Err         error
+	// result is what JSON and Attachments were made from.
+	result any
 }
 
 // Page is the other end of the conversation.
@@ -195,7 +197,7 @@ func (s *Service) answer(job *platform.Job, h handler, r Request) (reply Reply) 
 		return Reply{ID: r.ID, Err: err}
 	}
 	encoded, err := json.Marshal(result)
-	return Reply{ID: r.ID, JSON: encoded, Attachments: attachmentsOf(result), Err: err}
+	return Reply{ID: r.ID, JSON: encoded, Attachments: attachmentsOf(result), Err: err, result: result}
 }
 
 func (s *Service) throttledProgress(id int) func(platform.Progress) {

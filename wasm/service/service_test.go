@@ -117,8 +117,8 @@ func TestFaultsBecomeReplies(t *testing.T) {
 }
 
 func TestWarmUpReachesAFlameGraph(t *testing.T) {
-	if _, err := warmUp(&Call{Job: platform.Background()}, noArgs{}); err != nil {
-		t.Error(err)
+	if graph, err := warmUp(&Call{Job: platform.Background()}, noArgs{}); err != nil || len(graph.X) < 1000 {
+		t.Errorf("got %d boxes and %v, want enough to make the painter hot", len(graph.X), err)
 	}
 }
 

@@ -31,11 +31,12 @@ func StudyTypes() {
 // warmUp takes a made-up profile all the way to a flame graph. Browsers compile
 // each wasm function when it is first called and optimise it only once it has been
 // hot, and encoding/json studies each type when it first meets it. This has all
-// that done while the user is still choosing files. The page cancels it once there is work.
-func warmUp(call *Call, _ noArgs) (noArgs, error) {
+// that done while the user is still choosing files. The page cancels it once there is work,
+// and otherwise warms up its painter on the graph.
+func warmUp(call *Call, _ noArgs) (flameColumns, error) {
 	job := &platform.Job{Context: call.Context, Host: platform.Memory{}, OnProgress: call.OnProgress}
 	const rounds = 3
-	return noArgs{}, dryRuns(job, []core.Input{{File: platform.Bytes("warm-up", madeUpProfile())}}, rounds)
+	return dryRuns(job, []core.Input{{File: platform.Bytes("warm-up", madeUpProfile())}}, rounds)
 }
 
 type rehearseArgs struct {
@@ -54,17 +55,18 @@ func rehearse(call *Call, args rehearseArgs) (noArgs, error) {
 		}
 		files = append(files, core.Input{File: platform.Bytes(strings.TrimSuffix(f.Name, ".gz"), content)})
 	}
-	return noArgs{}, dryRuns(job, files, args.Rounds)
+	_, err := dryRuns(job, files, args.Rounds)
+	return noArgs{}, err
 }
 
-func dryRuns(job *platform.Job, files []core.Input, rounds int) error {
+func dryRuns(job *platform.Job, files []core.Input, rounds int) (graph flameColumns, err error) {
 	for range rounds {
-		if err := dryRun(job, files); err != nil {
-			return err
+		if graph, err = dryRun(job, files); err != nil {
+			return graph, err
 		}
 	}
 	runtime.GC() // so that the garbage is not collected on the user's time
-	return nil
+	return graph, nil
 }
 
 func unpacked(job *platform.Job, file platform.File) ([]byte, error) {
@@ -81,15 +83,16 @@ func unpacked(job *platform.Job, file platform.File) ([]byte, error) {
 }
 
 // dryRun makes the requests that lead to a first graph, of a service that is then thrown away.
-func dryRun(job *platform.Job, files []core.Input) error {
+func dryRun(job *platform.Job, files []core.Input) (flameColumns, error) {
 	s := New(job.Host, nil)
+	var reply Reply
 	for _, op := range []string{"open", "checks", "summary", "flame"} {
 		args := []byte(`{"profiles":[0],"view":{},"window":{"to":1,"minWidth":0.001}}`)
-		if reply := s.answer(job, s.handlers[op], Request{Op: op, Args: args, Files: files}); reply.Err != nil {
-			return reply.Err
+		if reply = s.answer(job, s.handlers[op], Request{Op: op, Args: args, Files: files}); reply.Err != nil {
+			return flameColumns{}, reply.Err
 		}
 	}
-	return nil
+	return reply.result.(flameColumns), nil
 }
 
 // message is protobuf, as it is being written.
