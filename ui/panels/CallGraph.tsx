@@ -76,6 +76,41 @@ function Arrow({ edge, nodes }: { edge: PlacedEdge; nodes: PlacedNode[] }): JSX.
   );
 }
 
+function Drawing({ placed, scale }: { placed: PlacedGraph; scale: number }): JSX.Element {
+  return (
+    <div
+      class="graph"
+      style={{
+        width: `${placed.width}px`,
+        height: `${placed.height}px`,
+        zoom: String(scale),
+        "--edge": palette.value.edge,
+      }}
+    >
+      <svg width={placed.width} height={placed.height} role="img" aria-label="Calls between the functions">
+        <marker
+          id="arrow"
+          viewBox="0 0 10 10"
+          refX="8"
+          refY="5"
+          markerWidth="11"
+          markerHeight="11"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
+          <path d="M0 0 10 5 0 10z" />
+        </marker>
+        {placed.edges.map((edge) => (
+          <Arrow key={`${edge.from} ${edge.to}`} edge={edge} nodes={placed.nodes} />
+        ))}
+      </svg>
+      {placed.nodes.map((node) => (
+        <Node key={node.frame.name} node={node} />
+      ))}
+    </div>
+  );
+}
+
 function Placing({ graph }: { graph: GraphResult }): JSX.Element {
   const [shown, setShown] = useState(<Loading />);
   useLayoutEffect(() => {
@@ -102,7 +137,8 @@ function startingNode(nodes: PlacedNode[]): PlacedNode {
 
 function Picture({ graph, placed }: { graph: GraphResult; placed: PlacedGraph }): JSX.Element {
   const ref = useRef<HTMLElement>(null);
-  const scale = useSignal(1);
+  // It is 0 until the panel has been measured. That is done while it is empty, so that the graph is laid out only once.
+  const scale = useSignal(0);
   const zoomBy = (factor: number): void => {
     const scroller = ref.current as HTMLElement;
     const next = clamp(scale.value * factor, minScale, maxScale);
@@ -151,36 +187,7 @@ function Picture({ graph, placed }: { graph: GraphResult; placed: PlacedGraph })
           if (dragging) event.currentTarget.scrollBy(-event.movementX, -event.movementY);
         }}
       >
-        <div
-          class="graph"
-          style={{
-            width: `${placed.width}px`,
-            height: `${placed.height}px`,
-            zoom: String(scale.value),
-            "--edge": palette.value.edge,
-          }}
-        >
-          <svg width={placed.width} height={placed.height} role="img" aria-label="Calls between the functions">
-            <marker
-              id="arrow"
-              viewBox="0 0 10 10"
-              refX="8"
-              refY="5"
-              markerWidth="11"
-              markerHeight="11"
-              markerUnits="userSpaceOnUse"
-              orient="auto"
-            >
-              <path d="M0 0 10 5 0 10z" />
-            </marker>
-            {placed.edges.map((edge) => (
-              <Arrow key={`${edge.from} ${edge.to}`} edge={edge} nodes={placed.nodes} />
-            ))}
-          </svg>
-          {placed.nodes.map((node) => (
-            <Node key={node.frame.name} node={node} />
-          ))}
-        </div>
+        {scale.value > 0 && <Drawing placed={placed} scale={scale.value} />}
       </section>
       <div class="bar graph-controls">
         <span class="grow muted">

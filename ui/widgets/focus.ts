@@ -14,8 +14,7 @@ const controls = 'button:not([tabindex="-1"]), select, summary, [tabindex="0"]';
 /** The element that last had the focus, and the ancestors that it had then, innermost first. */
 let trail: HTMLElement[] = [];
 
-const canHaveFocus = (element: Element): boolean =>
-  element.getClientRects().length > 0 && !element.matches(":disabled");
+const canHaveFocus = (element: Element): boolean => element.checkVisibility() && !element.matches(":disabled");
 
 const isLost = (): boolean => document.activeElement === document.body;
 

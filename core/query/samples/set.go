@@ -81,6 +81,9 @@ func (s *Set) Sites(row *Row, buffer *[]frames.Site) []frames.Site {
 	return *buffer
 }
 
+// Hides tells whether a site is among the Hidden.
+func (s *Set) Hides(site int) bool { return site < len(s.Hidden) && s.Hidden[site] }
+
 // Subset returns a set of some of the rows, which shares their stacks.
 func (s *Set) Subset(rows []Row) *Set {
 	subset := *s

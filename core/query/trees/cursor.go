@@ -150,7 +150,7 @@ func (t *Tree) step(i uint32) {
 		site = innermost
 	}
 	for range outermost - innermost + 1 {
-		if set.Hidden == nil || !set.Hidden[site] {
+		if !set.Hides(int(site)) {
 			c.at = t.child(c.at, site, entryOf(site != outermost))
 		}
 		site += frames.Site(stride)
@@ -170,10 +170,13 @@ func (g *gate) remember(key uint32, to nodeID) {
 
 // child returns the node under a parent for a site's frame, making it if need be.
 func (t *Tree) child(parent nodeID, site frames.Site, entered entries) nodeID {
-	frame := t.set.Frames.Of[site]
+	return t.childFor(parent, t.set.Frames.Of[site], entered)
+}
+
+func (t *Tree) childFor(parent nodeID, frame frames.ID, entered entries) nodeID {
 	slot := t.edges.slot(parent, frame)
 	if !slot.free() {
-		if slot.seen&entered == 0 {
+		if slot.seen&entered != entered {
 			slot.seen |= entered
 			t.nodes[slot.child].seen = slot.seen
 		}

@@ -37,16 +37,18 @@ type buildProgress struct {
 // newTree returns a tree that is still to be built. It uses up the earlier one, which may be nil.
 func newTree(set *samples.Set, comparison compare.Comparison, layout views.Layout, earlier *Tree) *Tree {
 	t := &Tree{set: set, comparison: comparison, layout: layout, cursors: make([]cursor, len(set.Rows))}
-	if t.canInherit(earlier) {
-		t.inherit(earlier)
-		return t
+	if !t.inherit(earlier) {
+		t.reserve(min(len(set.Rows)*4, 24_000) + 1)
 	}
-	expectedNodes := min(len(set.Rows)*4, 24_000) + 1
-	t.nodes = make([]node, 1, expectedNodes)
-	t.gates = make([]gate, 1, expectedNodes)
-	t.edges.slots = make([]edge, 1<<bits.Len(uint(expectedNodes)))
-	t.nodes[root].seen = asCalled
 	return t
+}
+
+// reserve gives a tree its root, and room for more nodes.
+func (t *Tree) reserve(nodes int) {
+	t.nodes = make([]node, 1, nodes)
+	t.gates = make([]gate, 1, nodes)
+	t.edges.slots = make([]edge, 1<<bits.Len(uint(nodes)))
+	t.nodes[root].seen = asCalled
 }
 
 // build finishes the tree. No one may look at it before this has succeeded.

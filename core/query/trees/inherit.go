@@ -1,28 +1,69 @@
 package trees
 
-import "trueflame/core/query/samples"
+import (
+	"slices"
+
+	"trueflame/core/query/samples"
+)
 
 // A change of sample type or of the samples chosen leaves most stacks as they
 // were. The new tree then takes over the old one's nodes, and each such stack
 // starts where it had got to. Nodes that no sample reaches any more are never shown.
+// Hiding a frame only takes its nodes out of the paths, so the same holds for that.
 //
 // The old tree need not be finished: only its paths and its cursors' places are
 // taken, and those are true at every moment at which a build can be cancelled.
 
-// canInherit tells whether an old tree's paths are also those of this one.
-func (t *Tree) canInherit(old *Tree) bool {
-	if old == nil {
+// inherit takes the paths of a tree, which must not be used again, if they are also those of this one. It may be nil.
+func (t *Tree) inherit(old *Tree) bool {
+	if old == nil || old.set.Frames != t.set.Frames || old.layout.Inverted != t.layout.Inverted || len(old.nodes) >= maxEagerNodes {
 		return false
 	}
-	samePaths := old.set.Frames == t.set.Frames && old.layout.Inverted == t.layout.Inverted
-	hidesFrames := old.set.Hidden != nil || t.set.Hidden != nil
-	return samePaths && !hidesFrames && len(old.nodes) < maxEagerNodes
+	if slices.Equal(old.set.Hidden, t.set.Hidden) {
+		t.takeNodes(old.nodes, old.gates, old.edges)
+	} else if dropped, ok := framesDropped(old.set, t.set); ok {
+		t.takeNodesWithout(old, dropped)
+	} else {
+		return false
+	}
+	t.progress.legacy = &legacy{rows: old.set.Rows, cursors: old.cursors}
+	return true
 }
 
-// inherit takes the nodes of a tree, which must not be used again.
-func (t *Tree) inherit(old *Tree) {
-	t.takeNodes(old.nodes, old.gates, old.edges)
-	t.progress.legacy = &legacy{rows: old.set.Rows, cursors: old.cursors}
+// framesDropped marks the frames that a set hides and an earlier one showed.
+// It fails unless that is all the difference, since a tree knows nothing of sites.
+func framesDropped(earlier, later *samples.Set) (dropped []bool, ok bool) {
+	frameOf := later.Frames.Of
+	dropped = make([]bool, later.Frames.Len())
+	for site, frame := range frameOf {
+		dropped[frame] = dropped[frame] || later.Hides(site) && !earlier.Hides(site)
+	}
+	for site, frame := range frameOf {
+		if !later.Hides(site) && (dropped[frame] || earlier.Hides(site)) {
+			return nil, false
+		}
+	}
+	return dropped, true
+}
+
+// takeNodesWithout copies the paths of another tree without some frames, and moves that tree's cursors to the copies.
+func (t *Tree) takeNodesWithout(old *Tree, dropped []bool) {
+	t.reserve(len(old.nodes))
+	t.inherited = true
+	copyOf := make([]nodeID, len(old.nodes))
+	for id := range old.nodes {
+		if n := &old.nodes[id]; dropped[n.frame] || nodeID(id) == root {
+			copyOf[id] = copyOf[n.parent]
+		} else {
+			copyOf[id] = t.childFor(copyOf[n.parent], n.frame, n.seen)
+		}
+		if old.gates[id].count == opened {
+			t.gates[copyOf[id]].count = opened
+		}
+	}
+	for i := range old.cursors {
+		old.cursors[i].at = copyOf[old.cursors[i].at]
+	}
 }
 
 // takeNodes keeps the paths of another tree, and empties them.
