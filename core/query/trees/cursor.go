@@ -58,11 +58,27 @@ type gate struct {
 // opened is the count of an open gate.
 const opened = math.MaxUint32
 
-// An entry's key is its value plus the offset of its column. So no key is 0, and no location has the key of a site.
+// A key is a frame, a location or a site, plus the offset of its kind. So no key is 0, and no two kinds share one.
 const (
-	recordedOffset  = 1
-	rewrittenOffset = 1 << 30
+	frameOffset    = 1
+	locationOffset = 1 << 29
+	siteOffset     = 1 << 30
 )
+
+// locationKeys gives the locations that are one and the same frame one key, since they lead to the same node.
+// A gate then has room for its commonest callees, at however many lines each is sampled.
+func locationKeys(set *samples.Set) []uint32 {
+	keys := make([]uint32, max(0, len(set.FirstSite)-1))
+	for location := range keys {
+		site := set.FirstSite[location]
+		if set.FirstSite[location+1] == site+1 && !set.Hides(int(site)) {
+			keys[location] = uint32(set.Frames.Of[site]) + frameOffset
+		} else {
+			keys[location] = uint32(location) + locationOffset
+		}
+	}
+	return keys
+}
 
 // send moves a cursor down until its stack ends or it meets a closed node.
 // It returns the rest of the list that the cursor was in.
@@ -71,9 +87,9 @@ func (t *Tree) send(i uint32) cursorList {
 	rest := c.next
 	for {
 		if row.Rewritten {
-			passGates(c, t.gates, t.set.Rewritten, -t.recordedStride(), rewrittenOffset)
+			passGates(c, t.gates, t.set.Rewritten, -t.recordedStride(), nil)
 		} else {
-			passGates(c, t.gates, t.set.Recorded, t.recordedStride(), recordedOffset)
+			passGates(c, t.gates, t.set.Recorded, t.recordedStride(), t.keyOf)
 		}
 		if c.remaining == 0 {
 			return rest
@@ -98,16 +114,20 @@ func (t *Tree) recordedStride() uint32 {
 	return math.MaxUint32
 }
 
-// passGates moves a cursor for as long as the gates remember where its entries lead.
+// passGates moves a cursor for as long as the gates remember where its entries lead. keyOf is nil if those are sites.
 // It is the hot loop, and stays a function of its own because V8 optimises wasm only between calls.
 //
 //go:noinline
-func passGates[Entry ~uint32](c *cursor, gates []gate, column []Entry, stride, offset uint32) {
+func passGates[Entry ~uint32](c *cursor, gates []gate, column []Entry, stride uint32, keyOf []uint32) {
 	at, position, remaining := c.at, c.position, c.remaining
 walk:
 	for ; remaining > 0; remaining-- {
 		g := &gates[at]
-		switch uint32(column[position]) + offset {
+		key := uint32(column[position]) + siteOffset
+		if keyOf != nil {
+			key = keyOf[column[position]]
+		}
+		switch key {
 		case g.key[0]:
 			at = g.to[0]
 		case g.key[1]:
@@ -138,7 +158,7 @@ func (t *Tree) step(i uint32) {
 			t.doubt(i)
 			return // the gate must not remember it, or later samples would pass without being counted
 		}
-		t.gates[from].remember(uint32(site)+rewrittenOffset, c.at)
+		t.gates[from].remember(uint32(site)+siteOffset, c.at)
 		return
 	}
 
@@ -155,7 +175,7 @@ func (t *Tree) step(i uint32) {
 		}
 		site += frames.Site(stride)
 	}
-	t.gates[from].remember(uint32(location)+recordedOffset, c.at)
+	t.gates[from].remember(t.keyOf[location], c.at)
 }
 
 // remember takes the first free key. The first entries to come are likely the commonest, so only the last is ever replaced.

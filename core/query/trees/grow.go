@@ -36,7 +36,7 @@ type buildProgress struct {
 
 // newTree returns a tree that is still to be built. It uses up the earlier one, which may be nil.
 func newTree(set *samples.Set, comparison compare.Comparison, layout views.Layout, earlier *Tree) *Tree {
-	t := &Tree{set: set, comparison: comparison, layout: layout, cursors: make([]cursor, len(set.Rows))}
+	t := &Tree{set: set, comparison: comparison, layout: layout, keyOf: locationKeys(set), cursors: make([]cursor, len(set.Rows))}
 	if !t.inherit(earlier) {
 		t.reserve(min(len(set.Rows)*4, 24_000) + 1)
 	}

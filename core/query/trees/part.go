@@ -44,7 +44,7 @@ func (c *Cache) Part(job *platform.Job, whole, part Rows, origin []uint32, layou
 
 // project returns the finished tree of some rows of a finished one.
 func (t *Tree) project(job *platform.Job, rows Rows, origin []uint32) (*Tree, error) {
-	part := &Tree{set: rows.Set, comparison: rows.Comparison, layout: t.layout, cursors: make([]cursor, len(origin))}
+	part := &Tree{set: rows.Set, comparison: rows.Comparison, layout: t.layout, keyOf: t.keyOf, cursors: make([]cursor, len(origin))}
 	part.takeNodes(slices.Clone(t.nodes), slices.Clone(t.gates), edges{slices.Clone(t.edges.slots), t.edges.used})
 	err := pace.Sweep(job, stage, len(origin), func(from, to int) { part.adopt(t, origin, from, to) })
 	if err != nil {

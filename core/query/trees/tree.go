@@ -34,6 +34,8 @@ type Tree struct {
 	gates   []gate
 	cursors []cursor
 	edges   edges
+	// keyOf is by recorded location.
+	keyOf []uint32
 	// ordered holds the children of the nodes that have been looked at, each node's from left to right.
 	ordered []nodeID
 
