@@ -212,11 +212,13 @@ func (p *picture) drawBox(f *flame, box *trees.Box, y float64) {
 	x := f.left + (left-f.window.From)*scale
 	width := max((right-left)*scale-boxGap, boxGap)
 
-	more := fmt.Sprintf("%d more", box.Merged)
-	frame, shade := frames.Frame{Name: more, Short: more, Shortest: more}, palette.Merged
+	frame, shade := frames.Frame{}, palette.Merged
 	if box.Merged == 0 {
 		frame = *p.frame(box.Frame)
 		shade = p.shade(&frame, box.Total)
+	} else {
+		more := strconv.Itoa(box.Merged) + " more"
+		frame = frames.Frame{Name: more, Short: more, Shortest: more}
 	}
 	hatched := float64(box.Suspect)
 	if shade == palette.Truncated && hatched == 0 {

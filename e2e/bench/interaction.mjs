@@ -125,13 +125,16 @@ await withPage(async (page) => {
   await page.evaluate(press, "g");
   await idle(page);
   await longest();
-  for (const format of ["link", "svg", "png", "html"]) {
-    const make = async (f) => {
-      const began = performance.now();
-      await (f === "link" ? window.trueflame.link() : window.trueflame.export(f));
-      return performance.now() - began;
-    };
-    report(`export: ${format}`, await page.evaluate(make, format), "ms");
+  const make = async (format) => {
+    const began = performance.now();
+    await (format === "link" ? window.trueflame.link() : window.trueflame.export(format));
+    return performance.now() - began;
+  };
+  for (const format of ["svg", "png", "link", "html"]) {
+    const once = () => page.evaluate(make, format);
+    // The other two pack every stack, which takes seconds in the worker. See docs/performance.md.
+    if (["svg", "png"].includes(format)) await median(`export: ${format}`, once);
+    else report(`export: ${format}`, await once(), "ms");
     await idle(page);
     report("  its longest task over 50 ms (0: none)", await longest(), "ms", 50);
   }
