@@ -111,8 +111,9 @@ export function Grid(props: Props): JSX.Element {
     const grid = ref.current as HTMLElement;
     const before = lastHeight.current;
     lastHeight.current = height;
+    if (active < 0) return;
     const offset = active * rowHeightOf(grid) - scroll.peek();
-    if (active < 0 || offset < 0 || offset >= before) return;
+    if (offset < 0 || offset >= before) return;
     scrollToRow(grid, active, height - before);
     scroll.value = grid.scrollTop;
   }, [height]);

@@ -14,7 +14,8 @@ const controls = 'button:not([tabindex="-1"]), select, summary, [tabindex="0"]';
 /** The element that last had the focus, and the ancestors that it had then, innermost first. */
 let trail: HTMLElement[] = [];
 
-const canHaveFocus = (element: Element): boolean => element.checkVisibility() && !element.matches(":disabled");
+const canHaveFocus = (element: Element): boolean =>
+  element.getClientRects().length > 0 && !element.matches(":disabled");
 
 const isLost = (): boolean => document.activeElement === document.body;
 
@@ -42,6 +43,16 @@ function mendFocus(): void {
   }
 }
 
+let frame = 0;
+
+/** Asking whether an element is hidden lays the page out, so that waits for the next frame, which does so anyway. */
+function mendAfterChange(): void {
+  const [last] = trail;
+  cancelAnimationFrame(frame);
+  if (last?.isConnected && !last.matches(`${holder}, :disabled`)) frame = requestAnimationFrame(mendFocus);
+  else mendFocus();
+}
+
 /** For after a key has been pressed on the body, where the focus is when a page opens. */
 export function focusSomewhere(): void {
   if (isLost()) focusWithin(document.body);
@@ -55,5 +66,5 @@ export function keepFocus(): void {
   });
   addEventListener("resize", mendFocus);
   const changes = { childList: true, subtree: true, attributeFilter: ["disabled"] };
-  new MutationObserver(mendFocus).observe(document.body, changes);
+  new MutationObserver(mendAfterChange).observe(document.body, changes);
 }
