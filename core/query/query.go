@@ -72,6 +72,7 @@ type Query struct {
 	marked   marking
 	lanes    []timeline.Lane
 	order    *timeline.Order
+	extents  []views.Span // by input
 }
 
 // Sources returns the profiles shown and those of the base. A comparison of two ranges has none of the latter.

@@ -46,10 +46,13 @@ func (q *Query) selecting(job *platform.Job, view views.View) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, input := range q.set.Inputs[len(q.extents):] {
+		q.extents = append(q.extents, timeline.ExtentOf(input.Profile))
+	}
 	var shownInputs, baseInputs []samples.Input
 	for _, side := range sides {
 		input := q.set.Inputs[side.Input]
-		input.Base, input.SumSelected, input.Duration = side.Base, side.Sum, side.Duration()
+		input.Base, input.SumSelected, input.Duration = side.Base, side.Sum, side.Duration(q.extents[side.Input])
 		if side.Base {
 			baseInputs = append(baseInputs, input)
 		} else {

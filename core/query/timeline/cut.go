@@ -1,11 +1,12 @@
 package timeline
 
 import (
+	"trueflame/core/query/views"
 	"trueflame/core/table"
 )
 
-// Duration returns how much of the recording's time is selected.
-func (s *Selector) Duration() int64 { return max(0, s.span.Within(ExtentOf(s.profile)).Length()) }
+// Duration returns how much of the recording's extent is selected.
+func (s *Selector) Duration(extent views.Span) int64 { return max(0, s.span.Within(extent).Length()) }
 
 // Cut returns a profile that holds only what is selected. It is given the result of Kept.
 func (s *Selector) Cut(kept []table.SampleID) *table.Profile {
@@ -20,8 +21,9 @@ func (s *Selector) Cut(kept []table.SampleID) *table.Profile {
 		cut.Timeline.Time[i] = max(start, s.span.From)
 	}
 
-	span := s.span.Within(ExtentOf(whole))
-	cut.DurationNanos = s.Duration()
+	extent := ExtentOf(whole)
+	span := s.span.Within(extent)
+	cut.DurationNanos = s.Duration(extent)
 	if span.Length() <= 0 {
 		span = s.span
 	} else if whole.TimeNanos != 0 {
