@@ -1,6 +1,7 @@
 // The first core, which draws a link's first graph, and the whole one that takes over.
 import fs from "node:fs";
 import { serve } from "./lib/browser.mjs";
+import { encodeProfile, serviceSamples } from "./lib/profile.mjs";
 import { expect, linkOf, painted, test } from "./share-support";
 import { App, example, file, shop } from "./support";
 
@@ -44,11 +45,16 @@ test("a link is drawn and explored before the whole core arrives, which then tak
   expect([await linked.marks("ready"), await linked.marks("flame")]).toEqual([1, 1]);
 });
 
-test("a hosted profile is fetched once, and drawn without the whole core", async ({ context }) => {
+/** Serves the site with a profile beside it, as cpu.pprof. */
+function hostWith(profile: Buffer) {
   const folder = test.info().outputPath("site");
   fs.cpSync("dist/site", folder, { recursive: true, filter: (name) => name !== "dist/site/v" });
-  fs.writeFileSync(`${folder}/cpu.pprof`, shop().buffer);
-  const host = await serve(folder);
+  fs.writeFileSync(`${folder}/cpu.pprof`, profile);
+  return serve(folder);
+}
+
+test("a hosted profile is fetched once, and drawn without the whole core", async ({ context }) => {
+  const host = await hostWith(shop().buffer);
   const fetched: string[] = [];
   context.on("request", (request) => request.url().endsWith("/cpu.pprof") && fetched.push(request.url()));
   const { app, release } = await withoutWholeCore(context, `${host.url}#profile=cpu.pprof`);
@@ -57,6 +63,19 @@ test("a hosted profile is fetched once, and drawn without the whole core", async
   release();
   expect((await app.report()).audited).toBe(true);
   expect(fetched).toHaveLength(1);
+  host.close();
+});
+
+test("so is one that is larger than any the first core was cut for, from a slow server", async ({ context }) => {
+  const host = await hostWith(encodeProfile(serviceSamples(4000)));
+  await context.route("**/cpu.pprof", (route) => setTimeout(() => route.continue(), 1000));
+  const { app, release } = await withoutWholeCore(context, `${host.url}#profile=cpu.pprof`);
+  await painted(app);
+  await expect(app.page.getByRole("grid", { name: "Functions" })).toContainText("Method");
+  const early = await app.total.textContent();
+  release();
+  expect((await app.report()).audited).toBe(true);
+  await expect(app.total).toHaveText(early);
   host.close();
 });
 
@@ -94,6 +113,17 @@ test("nothing is lost if the whole core cannot be fetched, and the next drop tri
 
 test.describe("offline", () => {
   test.use({ serviceWorkers: "allow" });
+
+  test("the copy waits for as long as the page has work", async ({ app, page }) => {
+    const isHeldByPage = () =>
+      page.evaluate(async () => (await navigator.locks.query()).held.some((lock) => lock.name.includes("idle time")));
+    await app.open(shop());
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    await expect.poll(isHeldByPage).toBe(false);
+    await linkOf(app);
+    expect(await isHeldByPage()).toBe(true);
+    await expect.poll(isHeldByPage).toBe(false);
+  });
 
   test("the copy has both cores", async ({ app, page, context }) => {
     await app.open(shop());

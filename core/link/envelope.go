@@ -127,10 +127,11 @@ func unseal(text string) ([]byte, error) {
 	return inflate(packed)
 }
 
+const startSize = 1 << 20
+
 // inflate unpacks the start of a body, which for any but an exported page's is all of it. The rest is at first
 // only measured. That keeps a bomb from costing memory, and a real body from being copied as it grows.
 func inflate(packed []byte) ([]byte, error) {
-	const startSize = 1 << 20
 	open := func() io.Reader { return flate.NewReaderDict(bytes.NewReader(packed), dictionary) }
 	var start bytes.Buffer
 	start.Grow(min(4*len(packed), startSize))

@@ -75,6 +75,23 @@ func TestCompressionBomb(t *testing.T) {
 	}
 }
 
+func TestBodiesOfAnySizeInflateWhole(t *testing.T) {
+	for _, size := range []int{0, startSize - 1, startSize, startSize + 1, 3 * startSize} {
+		body := bytes.Repeat([]byte("1234567"), size)[:size]
+		var packed bytes.Buffer
+		packer, _ := flate.NewWriter(&packed, flate.BestSpeed)
+		if _, err := packer.Write(body); err != nil || packer.Close() != nil {
+			t.Fatal(err)
+		}
+		if got, err := inflate(packed.Bytes()); err != nil || !bytes.Equal(got, body) {
+			t.Errorf("got %d of %d bytes, and %v", len(got), size, err)
+		}
+		if _, err := inflate(packed.Bytes()[:packed.Len()-1]); err == nil {
+			t.Errorf("a cut body of %d bytes passed", size)
+		}
+	}
+}
+
 // FuzzBody starts behind the checksum, which random changes would never pass.
 func FuzzBody(f *testing.F) {
 	for seed := range uint64(4) {

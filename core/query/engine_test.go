@@ -40,3 +40,18 @@ func TestEngineReusesAQueryOnlyWhileItsFiguresHold(t *testing.T) {
 	renamed, _ := engine.Query(Job, SourcesOf(Drawn("c d 1 t=x")), views.View{GroupBy: "t"})
 	WantLines(t, Folded(renamed), "t=x c d 1")
 }
+
+func TestAQueryAsideSharesTheEnginesWorkAndLeavesItAlone(t *testing.T) {
+	var engine query.Engine
+	sources := SourcesOf(Drawn("a b 1 t=x"))
+	kept := Must(engine.Query(Job, sources, views.View{}))
+	tree := Must(kept.Tree(Job, views.Layout{}))
+	if same := Must(engine.Aside(Job, sources, views.View{Search: "a"})); Must(same.Tree(Job, views.Layout{})) != tree {
+		t.Error("the same figures got a tree of their own")
+	}
+	WantLines(t, Folded(Must(engine.Aside(Job, sources, views.View{GroupBy: "t"}))), "t=x a b 1")
+	WantLines(t, Folded(Must(engine.Aside(Job, SourcesOf(Drawn("c 2")), views.View{}))), "c 2")
+	if Must(engine.Query(Job, sources, views.View{})) != kept || Must(kept.Tree(Job, views.Layout{})) != tree {
+		t.Error("the engine lost its query")
+	}
+}

@@ -114,6 +114,21 @@ func TestPictureHasThePagesShades(t *testing.T) {
 	compared.wantText(t, "b.parse +9", "Orange grew")
 }
 
+func TestPictureForPixelsDrawsBoxesWithoutLabelsAsBars(t *testing.T) {
+	// The picture is 1,376 pixels wide within its margins, so a.tiny has 12, of which half a pixel is its gap.
+	ws := withFiles(t, stacks("cpu", "a.main;a.wide 1364\na.main;a.tiny 12\n"))
+	if plain, pixels := drawn(t, ws, views.View{}, export.Screen{}), drawn(t, ws, views.View{}, export.Screen{ForPixels: true}); !slices.Equal(plain.texts, pixels.texts) {
+		t.Errorf("the texts are %q, want %q", pixels.texts, plain.texts)
+	}
+	var svg strings.Builder
+	must(0, share.Picture(job, &svg, ws, views.View{}, export.Screen{ForPixels: true}))(t)
+	for _, want := range []string{`width="2800"`, `d="M13760 445h115" stroke="` + palette.Light.Fills[palette.Package]} {
+		if !strings.Contains(svg.String(), want) {
+			t.Errorf("%s is not in %s", want, &svg)
+		}
+	}
+}
+
 func TestPictureOfCallersAndCallees(t *testing.T) {
 	ws := withFiles(t, stacks("cpu", someStacks))
 	d := drawn(t, ws, views.View{Tab: views.NeighboursTab, Selected: "c.draw"}, export.Screen{})

@@ -22,7 +22,7 @@ func TestReadsEqualTheSource(t *testing.T) {
 	r := rand.New(rand.NewSource(1))
 	var cache Cache
 	var plain, cached []io.ReaderAt
-	sizes := []int{0, 100, blockSize, (maxBlocks+20)*blockSize + 7}
+	sizes := []int{0, 100, blockSize, SmallFile, SmallFile + 1, (maxBlocks+20)*blockSize + 7}
 	for _, size := range sizes {
 		data := make([]byte, size)
 		r.Read(data)
@@ -44,9 +44,22 @@ func TestReadsEqualTheSource(t *testing.T) {
 }
 
 func TestSmallReadsShareOne(t *testing.T) {
-	source := &counting{ReaderAt: bytes.NewReader(make([]byte, 2*blockSize))}
-	if _, err := io.CopyBuffer(new(bytes.Buffer), io.NewSectionReader(new(Cache).Over(source, 2*blockSize), 0, 1000), nil); err != nil {
+	source := &counting{ReaderAt: bytes.NewReader(make([]byte, 2*SmallFile))}
+	if _, err := io.CopyBuffer(new(bytes.Buffer), io.NewSectionReader(new(Cache).Over(source, 2*SmallFile), 0, 1000), nil); err != nil {
 		t.Fatal(err)
+	}
+	if source.reads != 1 {
+		t.Errorf("got %d reads", source.reads)
+	}
+}
+
+func TestASmallFileIsReadOnce(t *testing.T) {
+	source := &counting{ReaderAt: bytes.NewReader(make([]byte, SmallFile))}
+	cached := new(Cache).Over(source, SmallFile)
+	for _, length := range []int{4, SmallFile, blockSize} {
+		if _, err := cached.ReadAt(make([]byte, length), int64(SmallFile-length)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if source.reads != 1 {
 		t.Errorf("got %d reads", source.reads)
