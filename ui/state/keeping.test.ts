@@ -26,6 +26,7 @@ test("a file that is too large to keep is all that a reload loses", async () => 
 test("a recent entry replaces what is open, with its own view", async () => {
   const page = await loadPage();
   await page.drop("before.pprof", "after.pprof");
+  await expect.poll(() => page.upToDate.value).toBe(true); // a session is kept once its graph is painted
   page.setView({ profiles: [1], base: [0] });
   const { id } = page.session.value;
   await page.goToStart();
