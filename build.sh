@@ -54,7 +54,7 @@ build_site() {
   compile_core $work/plain.wasm # without inlining, so that each function that runs is seen to
   node scripts/first/main.mjs unused $work/plain.wasm $work/links.json | go run ./scripts/first/hollow ./wasm "$PWD/$work/_hollow"
   compile_core $work/first.wasm "-gcflags=all=-l -wb=false" "${inlining[@]/%/-wb=false}" -overlay $work/_hollow/overlay.json
-  node scripts/first/main.mjs trim $work/first.wasm $work/links.json
+  node scripts/first/main.mjs trim $work/first.wasm $work/links.json $work/whole.wasm
 
   node scripts/site.mjs $work/first.wasm $work/whole.wasm "$(go env GOROOT)/lib/wasm/wasm_exec.js"
 }

@@ -186,3 +186,15 @@ test("a view in the URL that makes no sense is survived", async ({ app, page }) 
   await app.button("Reset the view").click();
   await expect(app.total).toHaveText("10 s cpu");
 });
+
+test("a view that cannot be shown leaves no figures in the details", async ({ app, page }) => {
+  await app.open(shop());
+  const details = page.getByRole("region", { name: "Details" });
+  await expect(details).toContainText("main.main 90.0%");
+  await page.evaluate(() => {
+    const view = JSON.stringify({ filters: [{ kind: "focus", pattern: "(", match: "regexp" }] });
+    location.hash = String(new URLSearchParams({ view }));
+  });
+  await expect(page.getByText("This view cannot be shown")).toBeVisible();
+  await expect(details).toBeEmpty();
+});

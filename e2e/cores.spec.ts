@@ -79,6 +79,32 @@ test("so is one that is larger than any the first core was cut for, from a slow 
   host.close();
 });
 
+test("a live profiler is asked once, whatever the first core lacks", async ({ site, context }) => {
+  const asked: string[] = [];
+  await context.route("**/debug/pprof/*", (route) => {
+    asked.push(route.request().url());
+    return route.fulfill({ body: shop().buffer });
+  });
+  const { app, release } = await withoutWholeCore(context, `${site}#profile=debug/pprof/profile`);
+  await expect(app.button("Cancel")).toBeVisible();
+  release();
+  await painted(app);
+  expect(asked).toEqual([`${site}debug/pprof/profile`]);
+});
+
+test("while the first core has stopped, no view passes for current", async ({ app, context }) => {
+  await app.open(shop());
+  const { app: linked, release } = await withoutWholeCore(context, await linkOf(app));
+  await painted(linked);
+  await linked.page.getByRole("button", { name: /regular expression/i }).click();
+  await linked.page.getByRole("searchbox").fill("Parse.*t");
+  const veil = linked.page.locator("main > .veil");
+  await expect(veil).toBeVisible();
+  release();
+  await expect(veil).toHaveCount(0);
+  await expect(linked.page.getByRole("grid", { name: "Functions" }).getByRole("row")).toHaveCount(2);
+});
+
 test("a drop on the start page need not wait for the whole core, unless the first lacks its code", async ({
   site,
   context,
@@ -109,6 +135,19 @@ test("nothing is lost if the whole core cannot be fetched, and the next drop tri
   await expect(linked.total).toContainText("3 ms");
   await page.goBack();
   await expect(linked.total).toContainText("10 s");
+});
+
+test("stacks that could not be checked without the whole core are checked once it comes", async ({ context }) => {
+  const host = await hostWith(shop().buffer);
+  await context.route(wholeCore, (route) => route.abort());
+  const app = new App(await context.newPage(), host.url);
+  await app.page.goto(`${host.url}#profile=cpu.pprof`);
+  await expect(app.trust).toContainText("could not be checked");
+  await context.unrouteAll();
+  await app.tab("Call graph");
+  await expect(app.page.getByRole("region", { name: "Call graph" })).toContainText("ParseFloat");
+  await expect(app.trust).not.toContainText("could not be checked");
+  host.close();
 });
 
 test.describe("offline", () => {

@@ -84,7 +84,7 @@ func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll b
 		if err := f.grow(e.job, keep+keep/10); err != nil {
 			return "", false, err
 		}
-		// If the last box is near, all are tried. A link that is made from a link then loses nothing more.
+		// If the last box is near, all are tried, since the search would stop just short of them.
 		if len(f.candidates) == 0 && len(f.boxes) < tooMany.boxes {
 			keep = len(f.boxes)
 		}

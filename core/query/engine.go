@@ -50,8 +50,8 @@ func (e *Engine) Query(job *platform.Job, open []Source, view views.View) (*Quer
 	return e.selected, nil
 }
 
-// Aside makes a query without changing what the engine keeps. If no figure differs from the last query's, it shares that one's work.
-// The engine may be nil.
+// Aside makes a query that does not take the place of the engine's last. If no figure differs from that one's,
+// it shares its work, and so its cache of trees. The engine may be nil.
 func (e *Engine) Aside(job *platform.Job, open []Source, view views.View) (*Query, error) {
 	q := &Query{view: view.Figures()}
 	if e == nil || e.last == nil || view.Validate() != nil || q.chooseSources(open) != nil || !e.last.sameFigures(q) {

@@ -1,6 +1,7 @@
 // Runs a core in Node.js, with a stand-in for ui/worker/host.ts. Its clock and its
 // random numbers are made up, so that the same source always gives the same first core.
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import vm from "node:vm";
 import zlib from "node:zlib";
@@ -63,15 +64,22 @@ export async function instantiate(core, watch) {
   return { go, wait, instance: await WebAssembly.instantiate(core, go.importObject) };
 }
 
-/** @type {(core: WebAssembly.Module) => Promise<{ call: Call, memory: WebAssembly.Memory }>} A fetch reads the file at an address's path. */
+/**
+ * @type {(core: WebAssembly.Module) => Promise<{ call: Call, memory: WebAssembly.Memory, answers: string[] }>}
+ * A fetch reads the file at an address's path. `answers` gathers a hash of the reply to each call that was not cancelled.
+ */
 export async function startCore(core) {
-  let receive, cancel, resolve, reject;
+  let receive, cancel, resolve, reject, noteAnswer;
+  const answers = [];
   const part = (blob, offset, length) => blob.bytes.subarray(offset, offset + length);
   globalThis.trueflameHost = {
     listen(...listeners) {
       [receive, cancel] = listeners;
     },
     reply(_, json, attachments) {
+      const hash = createHash("sha256").update(json);
+      for (const attachment of attachments) hash.update(attachment.bytes ?? "");
+      noteAnswer(hash.digest("hex"));
       const files = attachments.flatMap((attachment) => attachment.files ?? []);
       setImmediate(resolve, { ...JSON.parse(Buffer.from(json).toString()), files });
     },
@@ -95,8 +103,9 @@ export async function startCore(core) {
   const call = (op, args, files = [], isCancelled = false) =>
     new Promise((...settle) => {
       [resolve, reject] = settle;
+      noteAnswer = (hash) => isCancelled || answers.push(`${op} ${hash}`);
       receive(1, op, JSON.stringify(args), files);
       if (isCancelled) cancel(1);
     });
-  return { call, memory: instance.exports.mem };
+  return { call, memory: instance.exports.mem, answers };
 }

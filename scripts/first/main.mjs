@@ -1,8 +1,9 @@
 // Makes the first core: the same Go program as the whole one, without what a first graph does not run.
 // docs/performance.md explains the steps. Both modules must have been linked with their names.
 //
-//   node scripts/first/main.mjs unused CORE.wasm LINKS.json >NAMES   lists functions for hollow, and saves the links that it used
-//   node scripts/first/main.mjs trim CORE.wasm LINKS.json            rewrites the core in place
+//   node scripts/first/main.mjs unused CORE.wasm LINKS.json >NAMES     lists functions for hollow, and saves the links that it used
+//   node scripts/first/main.mjs trim CORE.wasm LINKS.json WHOLE.wasm   rewrites the core in place, and checks it against the whole one
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import { readFunctions, reserveMemory } from "../shrink/module.mjs";
 import { readSections, writeSections } from "../shrink/wasm.mjs";
@@ -14,7 +15,7 @@ import { dropFunctionTable, fixStacks } from "./stacks.mjs";
 import { keepOnly } from "./trim.mjs";
 import { makeLinks, visitsOf } from "./visits.mjs";
 
-const [step, file, linksFile] = process.argv.slice(2);
+const [step, file, linksFile, wholeFile] = process.argv.slice(2);
 const sections = readSections(fs.readFileSync(file));
 reserveMemory(sections);
 
@@ -28,6 +29,18 @@ async function listUnused() {
   console.log(functions.names.filter((name) => !needed.has(name)).join("\n"));
 }
 
+/** @type {(core: Buffer, links: import("./visits.mjs").Link[]) => Promise<string[][]>} By visit. */
+async function answersOf(core, links) {
+  const module = await WebAssembly.compile(core);
+  const all = [];
+  for (const visit of visitsOf(links)) {
+    const { call, answers } = await startCore(module);
+    await visit(call);
+    all.push(answers);
+  }
+  return all;
+}
+
 async function trim() {
   const links = JSON.parse(fs.readFileSync(linksFile, "utf8"));
   fixStacks(sections);
@@ -39,8 +52,7 @@ async function trim() {
     functions.names.filter((_, i) => kept[i]),
   );
   const trimmed = keepOnly(sections, kept);
-  const module = await WebAssembly.compile(trimmed);
-  for (const visit of visitsOf(links)) await visit((await startCore(module)).call);
+  assert.deepEqual(await answersOf(trimmed, links), await answersOf(fs.readFileSync(wholeFile), links));
   fs.writeFileSync(file, trimmed);
 }
 

@@ -5,7 +5,7 @@ import { i32Const, number, opcode, Reader, spGlobal, spLocal } from "../shrink/w
 
 /**
  * These only seem to block: they call hashes, comparisons and helpers indirectly, or yield to the collector.
- * Almost every function leads to one of them.
+ * Almost every function leads to one of them. Should one pause after all, it traps.
  */
 const neverBlocks =
   /^(internal_runtime_maps\.|runtime\.(systemstack$|mallocgc|map|getitab|typehash|(nil)?interhash|[ei]faceeq))/;
@@ -36,6 +36,28 @@ export function findPausing({ bodies, names, imported }) {
   const pausing = new Set(candidates.filter((i) => names[i] === snapshotsIn || pausesOrCallsUnknown(bodies[i])));
   for (const callee of pausing) for (const caller of callersOf[callee]) pausing.add(caller);
   return new Set([...pausing].map((i) => imported + i));
+}
+
+/** @type {(body: Buffer, name: string, trap: number[]) => Buffer} Has a function that is taken not to block run `trap` where it would pause. */
+export function trapUnexpectedPauses(body, name, trap) {
+  if (!neverBlocks.test(name)) return body;
+  const reader = new Reader(body);
+  skipLocals(reader);
+  const parts = [];
+  let copied = 0;
+  while (!reader.done) {
+    const start = reader.at;
+    // A pause in a callee leads to the function's very end.
+    const lastInstructions = [...i32Const(1), opcode.end];
+    const isAtEnd = start + lastInstructions.length === body.length && reader.skips(...lastInstructions);
+    if (isAtEnd || reader.skips(...i32Const(1), opcode.return)) {
+      parts.push(body.subarray(copied, start), Buffer.from(trap));
+      copied = start;
+    } else {
+      skipOperands(reader, reader.byte());
+    }
+  }
+  return Buffer.concat([...parts, reader.since(copied)]);
 }
 
 const roomForReturnAddress = [opcode.localGet, spLocal, ...i32Const(8), opcode.i32Sub];

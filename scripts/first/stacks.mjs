@@ -39,7 +39,7 @@ export function fixStacks(sections) {
 }
 
 /** The first core may keep none of these. With them as traps, no other code can miss the table or a write barrier. */
-const needFunctionTable = ["runtime.findfunc", "runtime.newstack", "runtime.gcStart"];
+const needFunctionTable = ["runtime.findfunc", "runtime.newstack", "runtime.gcStart", "runtime.gopanic"];
 
 /** Offsets of fields in runtime.pcHeader and runtime.moduledata. */
 const header = { funcnameOffset: 4 * word };

@@ -4,16 +4,17 @@ import { holdsNames, mapBodies, readFunctions, readImports, writeFunctions } fro
 import { orderBySimilarity } from "../shrink/similarity.mjs";
 import { i32Const, number, opcode, writeSections } from "../shrink/wasm.mjs";
 import { cutDeadEnds } from "./deadends.mjs";
-import { findPausing, simplifyCalls } from "./pauses.mjs";
+import { findPausing, simplifyCalls, trapUnexpectedPauses } from "./pauses.mjs";
 
 /** @type {(sections: import("../shrink/wasm.mjs").Section[], kept: boolean[]) => Buffer} */
 export function keepOnly(sections, kept) {
-  const { imported } = readFunctions(sections);
+  const { imported, names } = readFunctions(sections);
   // An exception alone could be caught by Go, if it was in a call to JavaScript that called it back.
   const [noLocals, exit] = [0, readImports(sections).indexOf("runtime.wasmExit")];
-  const trap = Buffer.of(noLocals, ...i32Const(0), opcode.call, ...number(exit), opcode.unreachable, opcode.end);
+  const stop = [...i32Const(0), opcode.call, ...number(exit), opcode.unreachable];
+  const trap = Buffer.of(noLocals, ...stop, opcode.end);
   const cut = (body) => cutDeadEnds(body, (index) => kept[index - imported] === false);
-  mapBodies(sections, (body, i) => (kept[i] ? cut(body) : trap));
+  mapBodies(sections, (body, i) => (kept[i] ? cut(trapUnexpectedPauses(body, names[i], stop)) : trap));
   const pausing = findPausing(readFunctions(sections));
   // With fewer places at which a function can be resumed, more of its code cannot be reached.
   mapBodies(sections, (body) => cut(straightenJumps(simplifyCalls(body, pausing))));

@@ -1,4 +1,4 @@
-// The visits that the first core must be able to serve, with the requests in firstOps of ui/core/client.ts.
+// The visits that the first core must be able to serve, with the requests in firstOps of wasm/service/protocol.go.
 // Each function that they do not run is left out of it.
 import fs from "node:fs";
 import { blobOf } from "./host.mjs";

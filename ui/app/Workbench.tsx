@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import type { FunctionComponent, JSX } from "preact";
+import { stalled } from "../core/client";
 import type { Panel, Tab } from "../core/protocol";
 import { MainFlame } from "../flame/MainFlame";
 import { Details } from "../panels/Details";
@@ -91,7 +92,7 @@ function Obstacle(): JSX.Element | null {
       </Empty>
     );
   }
-  if (!upToDate.value) return <Loading veil />;
+  if (!upToDate.value) return stalled.value ? null : <Loading veil />; // which covers all the views
   // A trend is of other snapshots too.
   if (!summary.value?.empty || tab.value === "trend") return null;
   if (!filters && !hasSelection(view.value) && !summary.value.excerpts.length)
@@ -179,6 +180,7 @@ export function Workbench(): JSX.Element {
           {shared && <Splitter />}
           <Lower />
         </div>
+        {stalled.value && <Loading veil />}
       </main>
       <KeepingNote />
     </div>

@@ -15,6 +15,7 @@ export function warmUpWorkbench(): void {
   if (needsWorkbench.value) return;
   const stage = document.body.appendChild(document.createElement("div"));
   render(<Workbench />, stage);
+  stage.getBoundingClientRect();
   render(null, stage);
   stage.remove();
 }

@@ -1,5 +1,5 @@
 // The core as the page sees it: a worker that can be replaced at any time.
-import { signal } from "@preact/signals";
+import { computed, type Signal, signal } from "@preact/signals";
 import { type CallOptions, Cancelled, Connection, CouldNotStart, Lost, Outgrown } from "./connection";
 import { type Core, earliestCore, loadCore } from "./cores";
 import { type Args, firstOps, type Op, type Result } from "./protocol";
@@ -15,6 +15,11 @@ export interface Owner {
 
 /** Whether a new worker is being given what is open. */
 export const preparing = signal(false);
+
+/** Whether the first core has stopped, and the whole one has yet to take its place. Nothing is answered meanwhile. */
+export const stalled = computed(() => outgrown.value > 0);
+/** How many requests wait for that. */
+const outgrown = signal(0);
 
 /** How many requests have not been answered yet. */
 export const unanswered = signal(0);
@@ -102,24 +107,28 @@ const answer: Call = async (op, args, options) => {
     await prepared;
     current = connection ?? current;
   }
-  const isForFirst = firstOps.some((first) => first === op);
+  const isForFirst = !options?.mustNotRepeat && firstOps.some((first) => first === op);
   if (isForFirst) noteWorkForFirst();
   if (!current.kind) await current.chosen;
+  const fromWhole = (): Promise<Result<typeof op>> =>
+    untilAborted(outgrow(current), options?.signal).then(() => answer(op, args, options));
+  if (current.kind === "first" && !isForFirst) return fromWhole();
   try {
-    if (current.kind === "whole" || isForFirst) return await current.call(op, args, options);
+    return await current.call(op, args, options);
   } catch (error) {
     if (!(error instanceof Outgrown)) throw error;
+    return counted(outgrown, fromWhole);
   }
-  await untilAborted(outgrow(current), options?.signal);
-  return answer(op, args, options);
 };
 
-/** Sends a request. One that changes the workspace goes through `change` of state/workspace.ts instead. */
-export const call: Call = async (op, args, options) => {
-  unanswered.value = unanswered.peek() + 1;
+async function counted<T>(count: Signal<number>, work: () => Promise<T>): Promise<T> {
+  count.value = count.peek() + 1;
   try {
-    return await answer(op, args, options);
+    return await work();
   } finally {
-    unanswered.value = unanswered.peek() - 1;
+    count.value = count.peek() - 1;
   }
-};
+}
+
+/** Sends a request. One that changes the workspace goes through `change` of state/workspace.ts instead. */
+export const call: Call = (op, args, options) => counted(unanswered, () => answer(op, args, options));

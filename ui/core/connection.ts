@@ -7,6 +7,8 @@ export interface CallOptions {
   files?: Input[];
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Keeps it from the first core, whose requests may be made a second time. */
+  mustNotRepeat?: boolean;
 }
 
 /** The request was cancelled, which is nothing to tell the user. */

@@ -5,7 +5,7 @@ import { filtersFor, frameMenu } from "../flame/frameMenu";
 import { HeatTable } from "../flame/HeatTable";
 import { changeShade, frameShade } from "../flame/palette";
 import { Swatch } from "../flame/Swatch";
-import { detail, summary } from "../state/answers";
+import { detail, summary, viewError } from "../state/answers";
 import { byline, comparing, headline, partOf } from "../state/format";
 import { filterFrame, reveal, revealFrame, select } from "../state/selection";
 import { Loading } from "../widgets/Empty";
@@ -97,6 +97,7 @@ function Selection({ frame, stack, inverted }: SelectionProps): JSX.Element {
 
 function Content(): JSX.Element | null {
   const answer = detail.value;
+  if (viewError.value) return null; // the last answer is of another view, and no newer one will come
   if (!answer) return <Loading />;
   if (!answer.result) return null;
   const { frame, stack } = answer.result;

@@ -1,8 +1,9 @@
 // The long work in hand, which the page shows with its progress and a Cancel button.
 import { signal } from "@preact/signals";
 import { call } from "../core/client";
+import type { CallOptions } from "../core/connection";
 import type { Args, Op, Result } from "../core/protocol";
-import type { Input, Progress } from "../worker/messages";
+import type { Progress } from "../worker/messages";
 
 export interface Activity {
   label: string;
@@ -12,8 +13,7 @@ export interface Activity {
 
 export const activity = signal<Activity | null>(null);
 
-export interface VisibleOptions {
-  files?: Input[];
+export interface VisibleOptions extends Pick<CallOptions, "files" | "mustNotRepeat"> {
   onCancel?: () => void;
 }
 
@@ -22,7 +22,7 @@ export async function callVisibly<K extends Op>(
   label: string,
   op: K,
   args: Args<K>,
-  { files, onCancel }: VisibleOptions = {},
+  { onCancel, ...options }: VisibleOptions = {},
 ): Promise<Result<K>> {
   const abort = new AbortController();
   const cancel = (): void => {
@@ -34,7 +34,7 @@ export async function callVisibly<K extends Op>(
   };
   onProgress();
   try {
-    return await call(op, args, { files, signal: abort.signal, onProgress });
+    return await call(op, args, { ...options, signal: abort.signal, onProgress });
   } finally {
     if (activity.peek()?.cancel === cancel) activity.value = null;
   }

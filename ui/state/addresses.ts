@@ -62,12 +62,17 @@ interface Downloads {
   problems: string[];
 }
 
+/** Any other address may be a profiler's, which records anew for each request. */
+const namesFile = (url: URL): boolean => !url.search && /\.[^/]+$/.test(url.pathname);
+
 async function download(addresses: Address[]): Promise<Downloads> {
   const downloads: Downloads = { addressOf: new Map(), inputs: [], problems: [] };
   // Only the site's own files are fetched ahead. Two recordings of a live server at once would disturb each other.
-  for (const { url } of addresses) if (url.origin === location.origin && !url.search) prefetch(url.href);
+  for (const { url } of addresses) if (url.origin === location.origin && namesFile(url)) prefetch(url.href);
   for (const address of addresses) {
-    const fetched = await callVisibly(`Fetching from ${address.url.host}`, "download", { url: address.url.href });
+    const { host, href } = address.url;
+    const options = { mustNotRepeat: !namesFile(address.url) };
+    const fetched = await callVisibly(`Fetching from ${host}`, "download", { url: href }, options);
     for (const input of fetched.files.map(toInput)) {
       downloads.inputs.push(input);
       downloads.addressOf.set(input.key, { ...address, isProfiler: fetched.isProfiler });

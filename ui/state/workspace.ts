@@ -106,7 +106,9 @@ export async function settled(): Promise<void> {
   } while (awaited !== queue);
 }
 
-export const auditFailed = signal(false);
+/** Why the last audit failed, if it did. */
+const auditFailure = signal<unknown>(undefined);
+export const auditFailed = computed(() => auditFailure.value !== undefined);
 
 /** The audit of the workspace as it now is, running or done. */
 let audit: { abort: AbortController; done: Promise<void> } | undefined;
@@ -118,7 +120,7 @@ function forgetAudit(): void {
 
 function startAudit(): NonNullable<typeof audit> {
   const abort = new AbortController();
-  auditFailed.value = false;
+  auditFailure.value = undefined;
   return { abort, done: call("audit", {}, { signal: abort.signal }).then((state) => adopt(state)) };
 }
 
@@ -132,7 +134,7 @@ export async function audited(): Promise<void> {
       await mine.done;
     } catch (error) {
       if (audit === mine) {
-        auditFailed.value = true;
+        auditFailure.value = error;
         throw error;
       }
     }
@@ -152,7 +154,7 @@ async function prepare(callWorker: Call): Promise<void> {
     return;
   }
   // An audit that the old worker did not survive would end this one too.
-  if (auditFailed.peek()) return;
+  if (auditFailure.peek() instanceof Lost) return;
   forgetAudit();
   audited().catch(showError);
 }

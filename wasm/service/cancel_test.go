@@ -53,7 +53,7 @@ func pageWithManySamples(t *testing.T) *fakePage {
 }
 
 func TestSupersededQueryStopsAtItsNextStep(t *testing.T) {
-	const args = `{"view":{"search":"F1","selected":"a/b.F1","box":{"depth":1}},"window":{"to":1,"minWidth":0.01},"limit":9}`
+	const args = `{"view":{"search":"Method1","selected":"example.com/made/up1.(*Receiver).Method1","box":{"depth":1}},"window":{"to":1,"minWidth":0.01},"limit":9}`
 	for _, op := range []string{"flame", "search", "match", "table", "top", "detail", "graph", "labels", "source"} {
 		p := pageWithManySamples(t)
 		for step := 1; ; step++ {

@@ -63,7 +63,7 @@ func hollowed(project []*packages.Package, unused map[string]bool) (map[string][
 		case !d.kept:
 			replace(d.Pos(), d.End(), "")
 		case d.body != nil:
-			// It must stay a function of its own, which the next step turns into a trap.
+			// It must stay a function of its own, so that the next step makes a trap of it, or of its panic.
 			replace(d.body.Pos(), d.body.End(), "{ panic(0) }")
 			replace(d.Pos(), d.Pos(), "//go:noinline\n")
 		}
