@@ -40,9 +40,9 @@ const startId = 0;
 /** One life of the core, with the workers that inflate for it. */
 export class Connection {
   readonly ready: Promise<void>;
-  /** Resolves once the worker has been sent its core. Requests may follow at once, and wait there. */
+  /** Resolves once the worker has been sent its core, or has ended. Requests may follow at once, and wait there. */
   readonly chosen: Promise<void>;
-  /** It is set from then on. */
+  /** It is set once the core has been sent. */
   kind?: CoreKind;
   /** The core's comes first. */
   private readonly workers: Worker[] = [];
@@ -62,7 +62,7 @@ export class Connection {
       (chosen) => this.run(chosen),
       (error: Error) => this.die(error.message),
     );
-    this.chosen = Promise.race([this.ready, sent]);
+    this.chosen = Promise.race([this.ready.catch(() => {}), sent]); // each call gives the reason
   }
 
   private addWorker(): Worker {
