@@ -1,16 +1,15 @@
 // Playwright drives only its own build of Firefox, so the system's is driven over WebDriver BiDi or Marionette.
+import fs from "node:fs";
 import path from "node:path";
 import puppeteer from "puppeteer-core";
-import { firefoxPath } from "./lib/browser.mjs";
+import { firefoxPath, serve } from "./lib/browser.mjs";
 import { launchFirefox } from "./lib/marionette.mjs";
 import { expect, test } from "./support";
 
+const launch = () => puppeteer.launch({ browser: "firefox", executablePath: firefoxPath(), timeout: 120_000 });
+
 test("the main job works in Firefox", async ({ site }) => {
-  const browser = await puppeteer.launch({
-    browser: "firefox",
-    executablePath: firefoxPath(),
-    timeout: 120_000,
-  });
+  const browser = await launch();
   try {
     const page = await browser.newPage();
     page.setDefaultTimeout(120_000);
@@ -36,6 +35,30 @@ test("the main job works in Firefox", async ({ site }) => {
     await page.screenshot({ path: test.info().outputPath("firefox.png") });
   } finally {
     await browser.close();
+  }
+});
+
+test("in Firefox the first core alone draws a hosted profile and a link, as the whole one does", async ({ site }) => {
+  const folder = test.info().outputPath("site");
+  fs.cpSync("dist/site", folder, { recursive: true, filter: (name) => !/site\/(v$|assets\/whole-)/.test(name) });
+  const [browser, withoutWholeCore] = await Promise.all([launch(), serve(folder)]);
+  const visit = async (url: string) => {
+    const page = await browser.newPage();
+    await page.setViewport({ width: 1280, height: 800 });
+    await page.goto(url);
+    await page.waitForFunction(() => performance.getEntriesByName("trueflame:flame").length);
+    const name = await page.waitForSelector("[role=row] ::-p-text(runtime.)");
+    const row = await name.evaluate((cell) => cell.closest("[role=row]").textContent);
+    return { page, row: row.replace(/ \S*$/, "") }; // without the file, which a link leaves out
+  };
+  try {
+    const hosted = "#profile=examples/logs/before.pprof";
+    const whole = await visit(`${site}${hosted}&binary=examples/logs/logs.gz`);
+    const { hash } = new URL(await whole.page.evaluate(() => window.trueflame.link()));
+    for (const fragment of [hosted, hash]) expect((await visit(withoutWholeCore.url + fragment)).row).toBe(whole.row);
+  } finally {
+    await browser.close();
+    withoutWholeCore.close();
   }
 });
 
