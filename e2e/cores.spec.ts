@@ -45,6 +45,16 @@ test("a link is drawn and explored before the whole core arrives, which then tak
   expect([await linked.marks("ready"), await linked.marks("flame")]).toEqual([1, 1]);
 });
 
+test("the start page is there when the document has been read", async ({ page, site }) => {
+  await page.addInitScript(() =>
+    addEventListener("DOMContentLoaded", () => {
+      window.hadInput = !!document.querySelector("input[type=file]");
+    }),
+  );
+  await page.goto(site);
+  expect(await page.evaluate(() => window.hadInput)).toBe(true);
+});
+
 /** Serves the site with a profile beside it, as cpu.pprof. */
 function hostWith(profile: Buffer) {
   const folder = test.info().outputPath("site");

@@ -1,6 +1,6 @@
 import "./styles";
 import { render } from "preact";
-import { standalone } from "../core/assets";
+import { early, standalone } from "../core/assets";
 import { warmUpLabels } from "../flame/labels";
 import { startMainFlame } from "../flame/MainFlame";
 import { startAnswering } from "../state/answers";
@@ -17,6 +17,17 @@ import { installOfflineCopy } from "./offline";
 import { acceptShortcuts } from "./shortcuts";
 import { warmUpCore, warmUpWorkbench } from "./warmUp";
 
+function show(): void {
+  render(<App />, document.getElementById("app") as HTMLElement);
+  if (!standalone) {
+    startKeeping();
+    installOfflineCopy();
+    void warmUpCore();
+  }
+  setTimeout(warmUpLabels);
+  setTimeout(warmUpWorkbench);
+}
+
 startCore();
 startChecking();
 startAnswering();
@@ -27,14 +38,6 @@ acceptShortcuts();
 keepFocus();
 installHooks();
 followAddress();
-// A link's first request is sent before this thread is busy with drawing.
-setTimeout(() => {
-  render(<App />, document.getElementById("app") as HTMLElement);
-  if (!standalone) {
-    startKeeping();
-    installOfflineCopy();
-    void warmUpCore();
-  }
-  setTimeout(warmUpLabels);
-  setTimeout(warmUpWorkbench);
-});
+// A link's first request is sent before this thread is busy with drawing. Any other page is there once it has loaded.
+if (early.kind === "first") setTimeout(show);
+else show();
