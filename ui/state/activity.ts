@@ -13,8 +13,10 @@ export interface Activity {
 
 export const activity = signal<Activity | null>(null);
 
-export interface VisibleOptions extends Pick<CallOptions, "files" | "mustNotRepeat"> {
+export interface VisibleOptions<K extends Op> extends Pick<CallOptions, "files" | "mustNotRepeat"> {
   onCancel?: () => void;
+  /** Runs before the activity ends, so that the page goes straight from the one to the result. */
+  onResult?: (result: Result<K>) => void;
 }
 
 /** Sends a request, and shows it as the activity until it ends. */
@@ -22,7 +24,7 @@ export async function callVisibly<K extends Op>(
   label: string,
   op: K,
   args: Args<K>,
-  { onCancel, ...options }: VisibleOptions = {},
+  { onCancel, onResult, ...options }: VisibleOptions<K> = {},
 ): Promise<Result<K>> {
   const abort = new AbortController();
   const cancel = (): void => {
@@ -34,7 +36,9 @@ export async function callVisibly<K extends Op>(
   };
   onProgress();
   try {
-    return await call(op, args, { ...options, signal: abort.signal, onProgress });
+    const result = await call(op, args, { ...options, signal: abort.signal, onProgress });
+    onResult?.(result);
+    return result;
   } finally {
     if (activity.peek()?.cancel === cancel) activity.value = null;
   }

@@ -82,15 +82,15 @@ async function runChange<K extends Change>(op: K, args: Args<K>, options: Change
   const onCancel = (): void => {
     deadline ??= setTimeout(restart, cancelGrace);
   };
-  try {
-    const result = await callVisibly(label, op, args, { files, onCancel });
-    clearTimeout(deadline);
+  const onResult = (result: Result<K>): void => {
     const before = snapshot.value;
     batch(() => {
       adopt(result, files);
       apply?.(result, before);
     });
-    return result;
+  };
+  try {
+    return await callVisibly(label, op, args, { files, onCancel, onResult });
   } finally {
     clearTimeout(deadline);
     changesEnded.value++;
