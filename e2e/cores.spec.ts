@@ -55,6 +55,16 @@ test("the start page is there when the document has been read", async ({ page, s
   expect(await page.evaluate(() => window.hadInput)).toBe(true);
 });
 
+test("the workbench that is laid out while a profile opens is the one that is shown", async ({ app, page }) => {
+  await page.evaluate(() => {
+    window.workbenches = new Set();
+    const note = () => window.workbenches.add(document.querySelector("#app .workbench"));
+    new MutationObserver(note).observe(document.getElementById("app"), { childList: true });
+  });
+  await app.open(shop());
+  expect(await page.evaluate(() => [...window.workbenches].filter(Boolean).length)).toBe(1);
+});
+
 /** Serves the site with a profile beside it, as cpu.pprof. */
 function hostWith(profile: Buffer) {
   const folder = test.info().outputPath("site");

@@ -20,6 +20,9 @@ export function warmUpWorkbench(): void {
   stage.remove();
 }
 
+/** After so many the browser has optimised the painter's loops. */
+const paintingRounds = 4;
+
 /** Has the core open a made-up profile and some small examples unseen, for as long as the start page waits for the user's first files. */
 export async function warmUpCore(): Promise<void> {
   await ensureStarted().catch(() => {});
@@ -29,7 +32,10 @@ export async function warmUpCore(): Promise<void> {
   });
   if (busy.signal.aborted) return;
   const graph = await call("warmUp", {}, { signal: busy.signal }).catch(() => {});
-  if (graph && !busy.signal.aborted) warmUpPainter(graph);
+  for (let round = 0; graph && round < paintingRounds && !busy.signal.aborted; round++) {
+    warmUpPainter(graph);
+    await new Promise((later) => setTimeout(later));
+  }
   const rehearse = async (): Promise<void> => {
     for (const example of examples.value) {
       if (!example.rehearsals || busy.signal.aborted) continue;
