@@ -38,26 +38,36 @@ export function findPausing({ bodies, names, imported }) {
   return new Set([...pausing].map((i) => imported + i));
 }
 
-/** @type {(body: Buffer, name: string, trap: number[]) => Buffer} Has a function that is taken not to block run `trap` where it would pause. */
-export function trapUnexpectedPauses(body, name, trap) {
-  if (!neverBlocks.test(name)) return body;
+/** @type {(body: Buffer, replace: (reader: Reader) => number[] | undefined) => Buffer} At each instruction, `replace` may read some and give what takes their place. */
+function rewrite(body, replace) {
   const reader = new Reader(body);
   skipLocals(reader);
   const parts = [];
   let copied = 0;
   while (!reader.done) {
     const start = reader.at;
-    // A pause in a callee leads to the function's very end.
-    const lastInstructions = [...i32Const(1), opcode.end];
-    const isAtEnd = start + lastInstructions.length === body.length && reader.skips(...lastInstructions);
-    if (isAtEnd || reader.skips(...i32Const(1), opcode.return)) {
-      parts.push(body.subarray(copied, start), Buffer.from(trap));
-      copied = start;
+    const replacement = replace(reader);
+    if (replacement) {
+      parts.push(body.subarray(copied, start), Buffer.from(replacement));
+      copied = reader.at;
     } else {
+      reader.at = start;
       skipOperands(reader, reader.byte());
     }
   }
   return Buffer.concat([...parts, reader.since(copied)]);
+}
+
+/** @type {(body: Buffer, name: string, trap: number[]) => Buffer} Has a function that is taken not to block run `trap` where it would pause. */
+export function trapUnexpectedPauses(body, name, trap) {
+  if (!neverBlocks.test(name)) return body;
+  // A pause in a callee leads to the function's very end.
+  const lastInstructions = [...i32Const(1), opcode.end];
+  return rewrite(body, (reader) => {
+    const start = reader.at;
+    const isAtEnd = start + lastInstructions.length === body.length && reader.skips(...lastInstructions);
+    if (isAtEnd || reader.skips(...i32Const(1), opcode.return)) return [...trap, ...reader.since(start)];
+  });
 }
 
 const roomForReturnAddress = [opcode.localGet, spLocal, ...i32Const(8), opcode.i32Sub];
@@ -76,21 +86,10 @@ function readCall(reader) {
 
 /** @type {(body: Buffer, pausing: Set<number>) => Buffer} */
 export function simplifyCalls(body, pausing) {
-  const reader = new Reader(body);
-  skipLocals(reader);
-  const parts = [];
-  let copied = 0;
-  while (!reader.done) {
-    const start = reader.at;
+  return rewrite(body, (reader) => {
     const callee = readCall(reader);
-    if (callee === undefined || pausing.has(callee)) {
-      reader.at = start;
-      skipOperands(reader, reader.byte());
-      continue;
-    }
+    if (callee === undefined || pausing.has(callee)) return;
     const call = [...i32Const(0), opcode.call, ...number(callee), opcode.drop];
-    parts.push(body.subarray(copied, start), Buffer.of(...roomForReturnAddress, opcode.globalSet, spGlobal, ...call));
-    copied = reader.at;
-  }
-  return Buffer.concat([...parts, reader.since(copied)]);
+    return [...roomForReturnAddress, opcode.globalSet, spGlobal, ...call];
+  });
 }
