@@ -14,10 +14,10 @@ test("the site works offline after one visit, and an update takes over", async (
   await controlled(app);
 
   // The next release renames its script and has another stamp, as a real one would.
-  const script = /assets\/main-\w+\.js/.exec(fs.readFileSync(`${folder}/index.html`, "utf8"))[0];
+  const script = /assets\/chunk-\w+\.js/.exec(fs.readFileSync(`${folder}/index.html`, "utf8"))[0];
   fs.writeFileSync(
     `${folder}/assets/main-next.js`,
-    `document.documentElement.dataset.release="next";${fs.readFileSync(`${folder}/${script}`)}`,
+    `document.documentElement.dataset.release="next";import "../${script}";`,
   );
   for (const name of ["index.html", "sw.js"]) {
     const text = fs.readFileSync(`${folder}/${name}`, "utf8");

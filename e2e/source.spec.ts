@@ -81,7 +81,7 @@ test.describe(() => {
   test.use({ serviceWorkers: "block" });
 
   test("source is plain if its colours cannot be fetched", async ({ app, page }) => {
-    await page.route("**/assets/colouring-*.js", (route) => route.abort());
+    await page.route("**/assets/go-*.js", (route) => route.abort());
     const refused = page.waitForEvent("requestfailed");
     await openWork(app, file("main.go", text));
     await refused;

@@ -9,6 +9,7 @@ import * as esbuild from "esbuild";
 
 const [firstCorePath, wholeCorePath, wasmExecPath] = process.argv.slice(2);
 const { VERSION: version = "dev", SITE_URL: siteUrl = "", BROTLI_QUALITY: quality = "6" } = process.env;
+const entryPoint = "ui/app/main.tsx";
 const out = "dist/site";
 const embedded = "internal/site/files";
 
@@ -70,12 +71,12 @@ function page(policy, head, body) {
     .replace(/<!--(head|body)-->/g, (_, slot) => (slot === "head" ? `${common}\n${head}` : body));
 }
 
-/** @type {(build: object) => esbuild.BuildOptions["define"]} The BUILD constant of ui/core/assets.ts. */
-const define = (build) => ({ BUILD: JSON.stringify({ version, siteUrl, ...build }) });
+/** @type {(build: object) => esbuild.BuildOptions["define"]} The BUILD constant of ui/core/assets.ts. An object would become a file of its own. */
+const define = (build) => ({ BUILD: JSON.stringify(JSON.stringify({ version, siteUrl, ...build })) });
 
 /** @type {(worker: string, layout: string) => Promise<string>} The viewer as one file. An export fills its two empty slots. */
 async function standalonePage(worker, layout) {
-  const result = await bundle("ui/app/main.tsx", {
+  const result = await bundle(entryPoint, {
     define: define({ paths: null }),
     // An export holds no sources, so it never asks for this.
     external: ["*/syntax/colouring"],
@@ -111,15 +112,15 @@ function licenses(bundled) {
 }
 
 /**
- * Has every part of the page that is imported on demand come from one module, except for the colours of source.
+ * Has every part of the page that is imported on demand come from one module, except for the languages of source.
  * esbuild makes a file of the code that each set of such parts shares, and a first visit would wait for forty.
+ * That module imports the entry too. So all that the page starts with is shared, and is one file.
  * @type {() => Promise<esbuild.Plugin>}
  */
 async function oneModuleForLater() {
-  const { inputs } = (await bundle("ui/app/main.tsx", { metafile: true, external: ["*/syntax/colouring"] })).metafile;
-  const imports = Object.values(inputs).flatMap((input) => input.imports);
-  const parts = imports.filter(({ kind, external }) => kind === "dynamic-import" && !external);
-  const contents = parts.map((part) => `export * from "./${part.path}";`).join("\n");
+  const { inputs } = (await bundle(entryPoint, { metafile: true, external: ["./languages"] })).metafile;
+  const parts = Object.values(inputs).flatMap(({ imports }) => imports.filter(({ kind }) => kind === "dynamic-import"));
+  const contents = [`import "./${entryPoint}";`, ...parts.map((part) => `export * from "./${part.path}";`)].join("\n");
   return {
     name: "later",
     setup(build) {
@@ -133,9 +134,12 @@ async function oneModuleForLater() {
   };
 }
 
+/** Has Chromium compile all of a script as it arrives, on another thread. Otherwise the page's own compiles each function at its first call. */
+const compileAtOnce = "//# allFunctionsCalledOnLoad\n";
+
 /** @type {(paths: Record<string, string>, layoutBundle: esbuild.BuildResult) => Promise<string>} */
 async function hostedPage(paths, layoutBundle) {
-  const result = await bundle("ui/app/main.tsx", {
+  const result = await bundle(entryPoint, {
     plugins: [await oneModuleForLater()],
     define: define({ paths }),
     format: "esm",
@@ -144,16 +148,17 @@ async function hostedPage(paths, layoutBundle) {
     entryNames: "[name]-[hash]",
     chunkNames: "[name]-[hash]",
   });
-  const [script, entry] = Object.entries(result.metafile.outputs).find(([, o]) => o.entryPoint === "ui/app/main.tsx");
+  const [stub, entry] = Object.entries(result.metafile.outputs).find(([, o]) => o.entryPoint === entryPoint);
+  if (entry.imports.length !== 1) throw new Error("the page's code is not in one file");
   /** @type {(file: string) => string} */
   const relative = (file) => path.relative(out, file).replaceAll(path.sep, "/");
-  for (const file of result.outputFiles) {
-    // The entry's style sheet holds those of the chunks too.
-    if (!file.path.endsWith(".css") || file.path === path.resolve(entry.cssBundle))
-      files.set(relative(file.path), file.contents);
-  }
+  const [script, style] = [entry.imports[0].path, entry.cssBundle].map(relative);
+  for (const file of result.outputFiles) files.set(relative(file.path), file.text);
+  files.set(script, compileAtOnce + files.get(script));
+  files.delete(relative(stub)); // it only imports the script
+  // The entry's style sheet holds those of the chunks too.
+  for (const name of files.keys()) if (name.endsWith(".css") && name !== style) files.delete(name);
   files.set("licenses.txt", licenses([result, layoutBundle].flatMap(({ metafile }) => Object.keys(metafile.inputs))));
-  const chunks = entry.imports.filter((chunk) => chunk.kind === "import-statement");
   const early = textOf(await bundle("ui/app/early.ts", { define: { PATHS: JSON.stringify(paths) } }), ".js");
   return page(
     {
@@ -163,12 +168,9 @@ async function hostedPage(paths, layoutBundle) {
       // Profiles and symbols are fetched from addresses that only the user knows.
       "connect-src": "'self' http: https: data: blob:",
     },
-    [
-      `<script>${early}</script>`, // before the style sheet, for which it would wait
-      `<link rel="stylesheet" href="${relative(entry.cssBundle)}">`,
-      ...chunks.map((chunk) => `<link rel="modulepreload" href="${relative(chunk.path)}">`),
-    ].join("\n"),
-    `<script type="module" src="${relative(script)}"></script>`,
+    // The script would wait for a style sheet before it.
+    `<script>${early}</script>\n<link rel="stylesheet" href="${style}">`,
+    `<script type="module" src="${script}"></script>`,
   );
 }
 

@@ -18,13 +18,14 @@ import (
 func main() {
 	paceCollector(0)
 	service.StudyTypes()
+	host := &browserHost{}
+	s := service.New(host, page{host})
 	// The first core has done all that comes before this line when it is built. See scripts/first/snapshot.mjs.
-	host := must(safejs.Global().Get("trueflameHost"))
-	s := service.New(&browserHost{js: host}, page{host})
+	host.js = must(safejs.Global().Get("trueflameHost"))
 	receive := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
 		s.Receive(service.Request{
 			ID: must(args[0].Int()), Op: must(args[1].String()), Args: []byte(must(args[2].String())),
-			Files: inputsOf(host, args[3]),
+			Files: inputsOf(host.js, args[3]),
 		})
 		return nil
 	}))
@@ -32,7 +33,7 @@ func main() {
 		s.Cancel(must(args[0].Int()))
 		return nil
 	}))
-	must(host.Call("listen", receive, cancel))
+	must(host.js.Call("listen", receive, cancel))
 	select {}
 }
 
@@ -50,18 +51,18 @@ func inputsOf(host, files safejs.Value) []core.Input {
 }
 
 // page sends the service's replies to the main thread.
-type page struct{ js safejs.Value }
+type page struct{ host *browserHost }
 
 func (p page) Reply(r service.Reply) {
 	if r.Err != nil {
-		must(p.js.Call("fail", r.ID, r.Err.Error(), errors.Is(r.Err, context.Canceled)))
+		must(p.host.js.Call("fail", r.ID, r.Err.Error(), errors.Is(r.Err, context.Canceled)))
 		return
 	}
 	attachments := make([]any, len(r.Attachments))
 	for i, a := range r.Attachments {
 		attachments[i] = rawAttachment(a)
 	}
-	must(p.js.Call("reply", r.ID, must(toJS(r.JSON)), attachments))
+	must(p.host.js.Call("reply", r.ID, must(toJS(r.JSON)), attachments))
 }
 
 // rawAttachment makes a RawAttachment of ui/worker/host.ts.
@@ -79,5 +80,5 @@ func rawAttachment(a service.Attachment) map[string]any {
 
 func (p page) Progress(id int, progress platform.Progress) {
 	// Waiting hands the thread back to the event loop, and nothing here can fail.
-	_, _ = await(p.js, "progress", id, progress.Stage, progress.Done, progress.Total)
+	_, _ = await(p.host.js, "progress", id, progress.Stage, progress.Done, progress.Total)
 }

@@ -19,7 +19,7 @@ export function readMemory(section) {
 }
 
 /** A run of zeros this long is left out, since memory starts as zeros. */
-const gap = Buffer.alloc(16384);
+const gap = Buffer.alloc(128);
 
 /** @type {(memory: Buffer) => Buffer} A data section of a few segments. */
 export function writeMemory(memory) {

@@ -7,19 +7,20 @@ export type CoreKind = "first" | "whole";
 type Script = "worker" | "layout";
 
 /** Filled in by scripts/site.mjs. */
-declare const BUILD: {
+declare const BUILD: string;
+const build: {
   version: string;
   siteUrl: string;
   paths: { first: string; whole: string; worker: string; layout: string; viewer: string } | null;
-};
+} = JSON.parse(BUILD);
 
-export const version: string = BUILD.version;
+export const version: string = build.version;
 
 /** The public address that links point to; empty if the build was given none. */
-export const siteUrl: string = BUILD.siteUrl;
+export const siteUrl: string = build.siteUrl;
 
 /** Whether this page is an exported HTML file, which has no examples and no network. */
-export const standalone: boolean = BUILD.paths === null;
+export const standalone: boolean = build.paths === null;
 
 /** An exported file as it was before anything was drawn, for exporting it again. */
 const pristine = standalone ? (document.documentElement.cloneNode(true) as HTMLElement) : null;
@@ -51,8 +52,8 @@ export function startWorker(script: Script): Worker {
     early.worker = undefined;
     return begun;
   }
-  workerUrls[script] ??= BUILD.paths
-    ? assetUrl(BUILD.paths[script])
+  workerUrls[script] ??= build.paths
+    ? assetUrl(build.paths[script])
     : URL.createObjectURL(
         new Blob([Uint8Array.from(atob(embedded(script)), (c) => c.charCodeAt(0))], { type: "text/javascript" }),
       );
@@ -61,14 +62,14 @@ export function startWorker(script: Script): Worker {
 
 /** A core's bytes. An exported file has only the whole one. */
 export async function fetchCore(kind: CoreKind): Promise<Response> {
-  if (BUILD.paths) return fetchAsset(BUILD.paths[kind]);
+  if (build.paths) return fetchAsset(build.paths[kind]);
   const gzipped = await fetch(`data:;base64,${embedded("core")}`);
   return new Response(gzipped.body?.pipeThrough(new DecompressionStream("gzip")));
 }
 
 /** The viewer as one HTML file, with a comment in each of its slots for the core and the data. */
 export async function viewerTemplate(): Promise<string> {
-  if (BUILD.paths) return (await fetchAsset(BUILD.paths.viewer)).text();
+  if (build.paths) return (await fetchAsset(build.paths.viewer)).text();
   for (const slot of ["core", "data"])
     pristine?.querySelector(`#trueflame-${slot}`)?.replaceChildren(new Comment(slot));
   return `<!doctype html>\n${pristine?.outerHTML}`;
