@@ -35,6 +35,11 @@ func decodeBody(job *platform.Job, body []byte) (*report.Report, []*table.Profil
 	if err != nil {
 		return nil, nil, err
 	}
+	return r.profiles(job)
+}
+
+// profiles expands a parsed link. It uses up the sections of values.
+func (r *reader) profiles(job *platform.Job) (*report.Report, []*table.Profile, error) {
 	places := r.places
 	profiles := r.emptyProfiles()
 	labelSets := make([]table.LabelSetID, len(r.classes))

@@ -27,6 +27,8 @@ type Options struct {
 	Site string `json:"site"`
 	// MaxLength caps the whole link, unless it is 0.
 	MaxLength int `json:"maxLength"`
+	// Engine may have the view's query already. It can be nil.
+	Engine *query.Engine `json:"-"`
 }
 
 // Link is a permalink with what the sender should know about it.
@@ -55,29 +57,31 @@ type encoder struct {
 	sources  []query.Source
 	view     views.View
 	contents Contents
-	lines    lineNumbers
 	header   header
 	// room is how many characters the payload may take.
 	room int
+	// fitted is the last payload that had room, as its recipient will parse it. That is the one that fit returns.
+	fitted *reader
 }
 
-// Encode makes a link to a view. The sources are the profiles that it shows, and r describes them.
+// Encode makes a link to a view. It holds those of the sources that the view shows, which r describes.
 func Encode(job *platform.Job, sources []query.Source, r *report.Report, view views.View, options Options) (Link, error) {
+	sources, err := shownOf(sources, view)
+	if err != nil {
+		return Link{}, err
+	}
 	link := Link{Available: available(sources), Needed: needs(sources, view)}
 	e := &encoder{job: job, contents: options.Or(link.Needed), room: math.MaxInt}
 	e.header.Report = reportFor(r, sources, e.contents.Paths)
 	if err := e.renumber(sources, view); err != nil {
 		return Link{}, err
 	}
-	q, err := query.New(job, e.sources, e.view)
+	q, err := options.Engine.Aside(job, e.sources, e.view)
 	if err != nil {
 		return Link{}, err
 	}
 	if options.MaxLength > 0 {
 		e.room = options.MaxLength - len(address(options.Site, newestVersion, widest(e.view), ""))
-	}
-	if e.lines, err = newLineNumbers(job, q, e.contents); err != nil {
-		return Link{}, err
 	}
 	if e.header.outlines, err = outlinesOf(e.sources); err != nil {
 		return Link{}, err
@@ -99,7 +103,7 @@ func Encode(job *platform.Job, sources []query.Source, r *report.Report, view vi
 		return Link{}, err
 	}
 	// What the sender is told comes from opening the link, as the recipient will.
-	opened, profiles, err := Decode(job, fmt.Sprint(version), payload)
+	opened, profiles, err := e.fitted.profiles(job)
 	if err != nil {
 		return Link{}, err
 	}
@@ -111,6 +115,19 @@ func Encode(job *platform.Job, sources []query.Source, r *report.Report, view vi
 	}
 	link.URL = address(options.Site, version, e.view, payload)
 	return link, nil
+}
+
+func shownOf(sources []query.Source, view views.View) ([]query.Source, error) {
+	shown, base, err := view.Sides(idsOf(sources))
+	inView := slices.Concat(shown, base)
+	return slices.DeleteFunc(slices.Clone(sources), func(s query.Source) bool { return !slices.Contains(inView, s.ID) }), err
+}
+
+func idsOf(sources []query.Source) (ids []int) {
+	for _, source := range sources {
+		ids = append(ids, source.ID)
+	}
+	return ids
 }
 
 func (l *Link) describe(r *report.Report, first *table.Profile) {
@@ -147,11 +164,11 @@ func numbered(profiles []*table.Profile, r *report.Report) []query.Source {
 
 // renumber makes the sources and the view use the link's numbers for profiles.
 func (e *encoder) renumber(sources []query.Source, view views.View) error {
-	var ids []int
+	ids := idsOf(sources)
 	var profiles []*table.Profile
 	for _, source := range sources {
 		p := source.Profile
-		ids, profiles = append(ids, source.ID), append(profiles, p)
+		profiles = append(profiles, p)
 		h := profileHeader{DefaultType: p.DefaultType, PeriodType: p.PeriodType, Period: p.Period, Time: p.TimeNanos, Duration: p.DurationNanos}
 		h.Omitted, h.Excerpt = omittedFrom(p, e.contents), p.Excerpt
 		if e.contents.Paths {

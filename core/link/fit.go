@@ -18,7 +18,11 @@ func (e *encoder) fit(q *query.Query) (payload string, isFolded bool, err error)
 	if changes, err := seal([][]byte{e.header.Changes}); err != nil || len(changes) > e.room/2 {
 		e.header.Changes = nil
 	}
-	recorded, err := e.wholeTree()
+	c, err := newCalls(e.job, q, e.contents)
+	if err != nil {
+		return "", false, err
+	}
+	recorded, err := e.wholeTree(c)
 	if err != nil {
 		return "", false, err
 	}
@@ -33,7 +37,7 @@ func (e *encoder) fit(q *query.Query) (payload string, isFolded bool, err error)
 			}
 		}
 		if f == nil {
-			if f, err = newFolder(e.job, e.sources, q, e.view, newTreeBuilder(e.contents, e.lines)); err != nil {
+			if f, err = newFolder(e.job, newTree(c, e.sources), q, e.view); err != nil {
 				return "", false, err
 			}
 		}
@@ -56,18 +60,20 @@ func (e *encoder) fit(q *query.Query) (payload string, isFolded bool, err error)
 const nodesPerCharacter = 8
 
 // wholeTree returns the stacks as recorded, or nil if they have gaps or are too many to be worth trying.
-func (e *encoder) wholeTree() (*tree, error) {
+func (e *encoder) wholeTree(c *calls) (*tree, error) {
 	if anyProfile(e.sources, func(p *table.Profile) bool { return p.Linked.Shortening != nil }) {
 		return nil, nil
 	}
-	b := newTreeBuilder(e.contents, e.lines)
-	isTooLarge := func() bool { return len(b.nodes)/nodesPerCharacter > e.room }
-	for _, source := range e.sources {
-		if err := b.addRecorded(e.job, source, isTooLarge); err != nil || isTooLarge() {
+	if isHopeless, err := c.hasMoreNodes(e.job, min(e.room, maxStackFrames)*nodesPerCharacter); err != nil || isHopeless {
+		return nil, err
+	}
+	t := newTree(c, e.sources)
+	for nth := range c.inView {
+		if err := t.addRecorded(e.job, nth); err != nil {
 			return nil, err
 		}
 	}
-	t := b.tree // so that the maps can be collected
+	t.children = children{} // so that they can be collected
 	return &t, nil
 }
 
@@ -79,8 +85,9 @@ type attempt struct{ boxes, length int }
 func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll bool, err error) {
 	payload = bare
 	earlier, fits, tooMany := attempt{}, attempt{1, len(bare)}, attempt{boxes: maxNodes}
+	overflowsInARow := 0
 	for tooMany.boxes-fits.boxes > 1+fits.boxes/100 && !hasAll && fits.length < e.room-e.room/100 {
-		keep := min(e.nextGuess(earlier, fits, tooMany), max(4*fits.boxes, e.room/8))
+		keep := min(e.nextGuess(earlier, fits, tooMany, overflowsInARow < 2), max(4*fits.boxes, e.room/8))
 		if err := f.grow(e.job, keep+keep/10); err != nil {
 			return "", false, err
 		}
@@ -90,10 +97,11 @@ func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll b
 		}
 		switch longer, err := e.write(&f.tree, f.fold(keep)); {
 		case err == nil:
-			earlier, fits = fits, attempt{keep, len(longer)}
+			earlier, fits, overflowsInARow = fits, attempt{keep, len(longer)}, 0
 			payload, hasAll = longer, keep == len(f.boxes) && len(f.candidates) == 0
 		case overflows(err):
 			tooMany = attempt{keep, len(longer)}
+			overflowsInARow++
 		default:
 			return "", false, err
 		}
@@ -102,8 +110,8 @@ func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll b
 }
 
 // nextGuess draws a line through two attempts, and returns where it comes just short of the room. It keeps
-// away from both ends of what is left, so that the search ends soon even if the line is a poor one.
-func (e *encoder) nextGuess(earlier, fits, tooMany attempt) int {
+// away from the lower end of what is left, and unless the line is trusted from the upper, so that the search ends soon even if the line is a poor one.
+func (e *encoder) nextGuess(earlier, fits, tooMany attempt, trustsLine bool) int {
 	other := tooMany
 	if other.length == 0 {
 		other = earlier
@@ -115,7 +123,11 @@ func (e *encoder) nextGuess(earlier, fits, tooMany attempt) int {
 		step = (target - float64(fits.length)) * float64(other.boxes-fits.boxes) / float64(other.length-fits.length)
 	}
 	margin := 1 + min(left/8, fits.boxes/100)
-	return fits.boxes + int(max(float64(margin), min(step, float64(left-1-left/8))))
+	farthest := left - 1
+	if !trustsLine {
+		farthest -= left / 8
+	}
+	return fits.boxes + int(max(float64(margin), min(step, float64(farthest))))
 }
 
 // write returns the payload even if it is too long.
@@ -132,8 +144,12 @@ func (e *encoder) write(t *tree, s stacks) (string, error) {
 	}
 	// The reader alone knows the limits.
 	body, err := unseal(payload)
+	if err != nil {
+		return payload, err
+	}
+	parsed, err := parse(body)
 	if err == nil {
-		_, err = parse(body)
+		e.fitted = parsed
 	}
 	return payload, err
 }

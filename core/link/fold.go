@@ -1,7 +1,6 @@
 package link
 
 import (
-	"math"
 	"slices"
 
 	"trueflame/core/query"
@@ -27,45 +26,32 @@ import (
 //
 // Samples that the filters drop are folded alike, so a kept box is whole with or without them.
 type folder struct {
-	*treeBuilder
+	tree
 	shortening table.Shortening
-	// grouping names the view's frames. callAt and holdsAt are by its sites, and lack the synthetic ones.
+	// grouping names the view's frames.
 	grouping *frames.Grouping
-	callAt   []call
-	holdsAt  []gap
-	growth
-	// steps is by node.
+	// holdsAt is by site. holdsIn joins those of each location of the first profile in view, and is nil if no filter chooses by frame.
+	holdsAt []gap
+	holdsIn []uint64
+	// steps is by node. ends finds the nodes that noteEnd adds.
 	steps []step
-	// boxes has the frame of each box that the tree has grown, by rank. The root comes first, and a parent before its children.
-	boxes []frames.ID
+	ends  children
+	walks
+	growth
 	table functionTable
 }
 
-// step is what the folder knows of a node's frame.
-type step struct {
-	// holds is the gap that would stand for this frame alone. It is unseen only if the node is such a gap.
-	holds gap
-	// rank is that of the node's box. A gap that the folder made has none.
-	rank int32
-}
-
-const noRank = math.MaxInt32
-
-func newFolder(job *platform.Job, sources []query.Source, q *query.Query, view views.View, builder *treeBuilder) (*folder, error) {
+func newFolder(job *platform.Job, t tree, q *query.Query, view views.View) (*folder, error) {
 	shared := view.Figures().Unscaled()
 	shared.SampleType, shared.Inverted, shared.ShowAllocators = q.Type.Type, view.Inverted, view.ShowAllocators || !q.Heap
-	f := &folder{
-		treeBuilder: builder, shortening: bounds.Inherited(q.Inputs(), &shared),
-		steps: []step{{}}, boxes: []frames.ID{0},
-	}
-	for _, source := range sources {
-		p := source.Profile
-		f.profiles = append(f.profiles, p)
-		f.nodeOf = append(f.nodeOf, make([]uint32, p.Samples.Len()))
-		f.shortening.Signed = f.shortening.Signed || hasNegativeValue(p)
-	}
-	worth, err := worthOf(job, sources, q, view)
+	f := &folder{tree: t, shortening: bounds.Inherited(q.Inputs(), &shared), grouping: q.Grouping()}
+	f.addStep(step{})
+	f.shortening.Signed = f.shortening.Signed || slices.ContainsFunc(f.profiles, hasNegativeValue)
+	worth, err := worthOf(job, f.profiles, q, view)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.matchFilters(job, shared); err != nil {
 		return nil, err
 	}
 	if err := f.addWalks(job, shared, worth); err != nil {
@@ -78,6 +64,7 @@ func newFolder(job *platform.Job, sources []query.Source, q *query.Query, view v
 			return nil, err
 		}
 	}
+	f.weigh()
 	f.start()
 	return f, nil
 }
@@ -93,24 +80,17 @@ func counted(source query.Source) samples.Input {
 	return samples.Input{Profile: &p, Findings: source.StackFindings()}
 }
 
-// addWalks lays out every sample's stack as the view would show it. Their worth is by profile and sample.
+// addWalks adds every sample, with its stack as the view would show it. Their worth is by profile and sample.
 func (f *folder) addWalks(job *platform.Job, view views.View, worth [][]float64) error {
-	// The order is the view's, on which the names of lines depend. A source's ID is its index in the link.
-	inView := f.lines.inView
 	var inputs []samples.Input
-	var profiles []*table.Profile
-	for _, source := range inView {
-		inputs, profiles = append(inputs, counted(source)), append(profiles, source.Profile)
-		for l := range table.LocationID(source.Profile.Locations.Len()) {
-			calls := f.callsOf(source, l)
-			slices.Reverse(calls) // a location's sites run from callee to caller
-			f.callAt = append(f.callAt, calls...)
-		}
+	added := make([][]bool, len(f.profiles))
+	count := 0
+	for _, source := range f.inView {
+		inputs = append(inputs, counted(source))
+		added[source.ID] = make([]bool, source.Profile.Samples.Len())
+		count += source.Profile.Samples.Len()
 	}
-	index, err := frames.NewIndex(job, profiles)
-	if err != nil {
-		return err
-	}
+	f.all = make([]walk, 0, count)
 	// Show-from drops the samples that it cannot cut, so those are taken from a second pass without it.
 	cutting, notCutting := view, view
 	cutting.Filters = view.FiltersWhere(views.Filter.RemovesFrames)
@@ -119,42 +99,26 @@ func (f *folder) addWalks(job *platform.Job, view views.View, worth [][]float64)
 	if view.Has(views.ShowFrom) {
 		passes = append(passes, notCutting)
 	}
-	f.paths = make([]frames.Site, 0, sitesInStacks(index, profiles)+1)
-	added := make([][]bool, len(f.profiles))
-	count := 0
-	for i, p := range f.profiles {
-		added[i] = make([]bool, p.Samples.Len())
-		count += p.Samples.Len()
-	}
-	f.walks, f.going, f.samples = make([]walk, 0, count), make([]walk, 0, count), make([]walkedSample, 0, count)
-	isTruncated := func(s frames.Site) bool { return index.Function(s.Bare()).Kind == frames.Truncated }
 	for _, pass := range passes {
-		set, err := filters.Apply(job, index, inputs, &pass)
+		result, err := filters.Apply(job, f.index, inputs, &pass)
 		if err != nil {
 			return err
 		}
-		f.grouping = set.Frames
-		if err := f.matchFilters(job, index, view); err != nil {
-			return err
-		}
-		var buffer, recorded []frames.Site
+		set := &result.Set
+		f.recorded, f.hidden = set.Recorded, set.Hidden // both passes hide the same
+		r := rewriter{folder: f, set: set, cuts: pass.Has(views.ShowFrom)}
 		err = pace.Batches(job, "Shortening stacks", len(set.Rows), func(from, to int) {
-			for row, shown := range set.Between(from, to, &buffer) {
-				id := inView[row.Input].ID
-				if added[id][row.Sample] {
-					continue
+			for i := from; i < to; i++ {
+				if i%samples.PrefetchRows == 0 {
+					set.Prefetch(i)
 				}
-				added[id][row.Sample] = true
-				recorded = samples.Expand(recorded[:0], f.profiles[id].Samples.Stack(row.Sample), index.FirstSite(int(row.Input)))
-				f.markUnseen(recorded, shown)
-				if view.Inverted {
-					slices.Reverse(recorded)
+				row := &set.Rows[i]
+				if id := f.inView[row.Input].ID; !added[id][row.Sample] {
+					added[id][row.Sample] = true
+					w := r.walkOf(row)
+					w.worth, w.profile, w.sample = int64(worth[id][row.Sample]*worthUnits), uint16(id), row.Sample
+					f.addWalk(w)
 				}
-				flags := unseen
-				if pass.Has(views.ShowFrom) && slices.ContainsFunc(shown, isTruncated) {
-					flags |= uncut
-				}
-				f.addWalk(recorded, worth[id][row.Sample], walkedSample{&f.nodeOf[id][row.Sample], flags})
 			}
 		})
 		if err != nil {
@@ -164,25 +128,18 @@ func (f *folder) addWalks(job *platform.Job, view views.View, worth [][]float64)
 	return nil
 }
 
-// sitesInStacks counts the frames of all samples, so that their copy need not grow.
-func sitesInStacks(index *frames.Index, profiles []*table.Profile) (count int) {
-	for n, p := range profiles {
-		first := index.FirstSite(n)
-		for _, l := range p.Samples.Stacks {
-			count += int(first[l+1] - first[l])
-		}
-	}
-	return count
-}
+// worthUnits makes whole numbers of worths, whose sum is under 5. Equal sums then stay equal in whatever order they are added.
+const worthUnits = 1 << 58
 
-// matchFilters fills holdsAt, and gives the gaps of an earlier link what they hold of this one's filters.
-func (f *folder) matchFilters(job *platform.Job, index *frames.Index, view views.View) error {
+// matchFilters fills holdsAt and holdsIn, and gives the gaps of an earlier link what they hold of this one's filters.
+func (f *folder) matchFilters(job *platform.Job, view views.View) error {
 	f.holdsAt = make([]gap, len(f.callAt))
+	firstSite := f.index.FirstSite(0)
 	for i, filter := range view.Filters {
 		if !filter.ChoosesByFrame() {
 			continue
 		}
-		marked, err := index.SitesMatching(job, filter)
+		marked, err := f.index.SitesMatching(job, filter)
 		if err != nil {
 			return err
 		}
@@ -191,29 +148,15 @@ func (f *folder) matchFilters(job *platform.Job, index *frames.Index, view views
 				f.holdsAt[site] |= holding(i)
 			}
 		}
+		if f.holdsIn == nil {
+			f.holdsIn = make([]uint64, len(firstSite)-1)
+		}
+		samples.MarkLocations(f.holdsIn, firstSite, marked, uint64(holding(i)))
 	}
-	for _, site := range index.Gaps {
+	for _, site := range f.index.Gaps {
 		f.callAt[site] = f.gapCall(f.holdsAt[site])
 	}
 	return nil
-}
-
-// unseenBit marks a site of a recorded stack that the view removes. No such stack has a suspect's mark.
-const unseenBit = frames.SuspectBit
-
-// markUnseen marks the recorded sites that are not among those shown. Both run from the root.
-func (f *folder) markUnseen(recorded, shown []frames.Site) {
-	next := len(shown) - 1
-	for i := len(recorded) - 1; i >= 0; i-- {
-		for next >= 0 && int(shown[next].Bare()) >= len(f.callAt) { // a group or [truncated]
-			next--
-		}
-		if next >= 0 && shown[next].Bare() == recorded[i] {
-			next--
-		} else {
-			recorded[i] |= unseenBit
-		}
-	}
 }
 
 // fold returns the stacks with the first of the grown boxes kept. The root counts, so at least one is.
@@ -241,17 +184,26 @@ func (f *folder) fold(keep int) stacks {
 		return child(e.kept, f.gapCall(e.gap))
 	}
 	shownAs := make(map[frames.ID]uint32, min(keep, f.grouping.Len()))
-	for n := 1; n < len(f.nodes); n++ {
-		e, step := endings[f.nodes[n].parent], f.steps[n]
-		if int(step.rank) < keep {
+	settle := func(n uint32) {
+		e, step := endings[f.nodes[n].parent], &f.steps[n]
+		switch {
+		case int(step.rank) < keep && step.holds&unseen == 0:
 			endings[n].kept = child(end(e), f.nodes[n].call)
 			shownAs[f.boxes[step.rank]] = f.nodes[n].call.frame()
-			continue
+		case e.hasGap:
+			endings[n] = ending{kept: e.kept, gap: e.gap.joined(step.holds), hasGap: true}
+		default:
+			endings[n] = ending{kept: e.kept, gap: step.holds, hasGap: true}
 		}
-		if e.hasGap {
-			step.holds = e.gap.joined(step.holds)
+	}
+	// With the worthiest child first, the children of like nodes come in like order, which compresses well.
+	for _, n := range f.ranked {
+		settle(n)
+	}
+	for n := range f.steps {
+		if f.steps[n].rank == noRank {
+			settle(uint32(n))
 		}
-		endings[n] = ending{kept: e.kept, gap: step.holds, hasGap: true}
 	}
 	sums := f.sumSamples(func(n uint32) uint32 {
 		if e := &endings[n]; e.hasGap { // the first of a node's samples adds the gap for all

@@ -397,6 +397,33 @@ func TestMishandledLinks(t *testing.T) {
 	}
 }
 
+func TestLinkHoldsOnlyTheProfilesInView(t *testing.T) {
+	sources, r := described(generated(1, 50), generated(2, 70))
+	received, _, view := open(t, encode(t, sources, r, views.View{Profiles: []int{4}}, Options{}).URL)
+	if got, want := ask(t, received, view).Total, ask(t, sources[1:], views.View{}).Total; len(received) != 1 || got != want {
+		t.Errorf("%d profiles have the total %v, want one with %v", len(received), got, want)
+	}
+}
+
+func TestLinkIsTheSameWithABorrowedEngine(t *testing.T) {
+	job := platform.Background()
+	sources, r := described(generated(1, 3000))
+	view := views.View{Filters: []views.Filter{{Kind: views.Ignore, Pattern: "pkg1", Match: views.Text}}, Zoom: &views.Zoom{To: 0.2, Depth: 1}}
+	want := encode(t, sources, r, view, Options{MaxLength: 3000})
+	// The link numbers its profiles from 0.
+	linked := reportFor(r, sources, false)
+	var engine query.Engine
+	// The view before has left a group in the engine's index.
+	for _, asked := range []views.View{{GroupBy: "tenant"}, view} {
+		if _, err := engine.Query(job, numbered([]*table.Profile{sources[0].Profile}, &linked), asked); err != nil {
+			t.Fatal(err)
+		}
+		if got := encode(t, sources, r, view, Options{MaxLength: 3000, Engine: &engine}); got != want || !got.Loss.Folded {
+			t.Errorf("after %+v got %+v, want %+v", asked, got, want)
+		}
+	}
+}
+
 func BenchmarkEncode(b *testing.B) {
 	sources, r := described(generated(1, 200_000))
 	for b.Loop() {

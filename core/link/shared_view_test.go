@@ -88,23 +88,6 @@ func TestShortReportListsNoUnrelatedFile(t *testing.T) {
 	}
 }
 
-func TestTreeGrowsOnlyAsFarAsItIsAsked(t *testing.T) {
-	job := platform.Background()
-	sources, _ := owned(0)
-	view := withBoth(views.View{Inverted: true})
-	q := ask(t, sources, view)
-	lines, _ := newLineNumbers(job, q, Contents{})
-	f, err := newFolder(job, sources, q, view, newTreeBuilder(Contents{}, lines))
-	if err != nil {
-		t.Fatal(err)
-	}
-	// A box has a node as called and one as inlined, each perhaps with a gap.
-	const boxes = 10
-	if err := f.grow(job, boxes); err != nil || len(f.boxes) != boxes || len(f.nodes) > 4*boxes {
-		t.Errorf("%d boxes have %d nodes (%v)", len(f.boxes), len(f.nodes), err)
-	}
-}
-
 func TestMergedFindingsKeepTheSuspectsThatTheyShare(t *testing.T) {
 	_, r := described(generated(3, 10))
 	r.Findings = nil

@@ -15,8 +15,8 @@ import (
 type functionTable struct {
 	// order has the frames as the sender's table lists them. It is nil if that table is not exact.
 	order []frames.ID
-	// weights has a self and a total weight for each profile in turn.
-	weights map[frames.ID][]int64
+	// weights is by frame, and nil for one without a row. It has a self and a total weight for each profile in turn.
+	weights [][]int64
 }
 
 // row is a line of the function table, about one of the link's frames.
@@ -26,19 +26,19 @@ type row struct {
 }
 
 func (f *folder) readTable(job *platform.Job, q *query.Query, view views.View) error {
-	f.table = functionTable{order: []frames.ID{}, weights: map[frames.ID][]int64{}}
+	f.table = functionTable{order: []frames.ID{}, weights: make([][]int64, q.Frames())}
+	width := 2 * len(f.profiles)
+	all := make([]int64, width*q.Frames())
 	weights, err := q.ByInput(job)
 	if err != nil {
 		return err
 	}
 	for n, rows := range weights {
-		at := 2 * f.lines.inView[n].ID
+		at := 2 * f.inView[n].ID
 		for _, r := range rows {
-			id, _ := f.grouping.Lookup(q.Name(r.Frame))
-			if f.table.weights[id] == nil {
-				f.table.weights[id] = make([]int64, 2*len(f.profiles))
-			}
-			f.table.weights[id][at], f.table.weights[id][at+1] = r.Self.Value+r.Self.Base, r.Total.Value+r.Total.Base // one side is 0
+			own := all[width*int(r.Frame):][:width]
+			own[at], own[at+1] = r.Self.Value+r.Self.Base, r.Total.Value+r.Total.Base // one side is 0
+			f.table.weights[r.Frame] = own
 		}
 	}
 	// By name, the table's first rows are no more telling than any others.
@@ -53,11 +53,10 @@ func (f *folder) readTable(job *platform.Job, q *query.Query, view views.View) e
 	matches := searched(job, q, view)
 	var others []frames.ID
 	for _, r := range rows {
-		id, _ := f.grouping.Lookup(q.Name(r.Frame))
 		if matches != nil && matches[r.Frame] {
-			f.table.order = append(f.table.order, id)
+			f.table.order = append(f.table.order, r.Frame)
 		} else {
-			others = append(others, id)
+			others = append(others, r.Frame)
 		}
 	}
 	f.table.order = append(f.table.order, others...)

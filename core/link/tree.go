@@ -1,9 +1,6 @@
 package link
 
 import (
-	"strconv"
-	"strings"
-
 	"trueflame/core/query"
 	"trueflame/core/query/pace"
 	"trueflame/core/table"
@@ -15,165 +12,51 @@ type Contents = table.Parts
 
 // tree holds the stacks of all of a link's profiles.
 type tree struct {
+	*calls
 	profiles []*table.Profile
-	frames   []frame
 	nodes    []node
+	children children
 	classes  []class
 	// nodeOf and classOf are indexed by profile and then by sample.
 	nodeOf, classOf [][]uint32
 }
 
-type treeBuilder struct {
-	tree
-	contents Contents
-	lines    lineNumbers
-	frameIDs map[frame]uint32
-	gapCalls map[gap]call
-	children children
-	// lastOf has the frame that each function of lastProfile had last. It spares most lookups in frameIDs, which hash three strings.
-	lastOf      []uint32
-	lastProfile *table.Profile
+// newTree returns a tree whose samples are all at the root.
+func newTree(c *calls, sources []query.Source) tree {
+	t := tree{calls: c, nodes: []node{{}}}
+	for _, source := range sources {
+		t.profiles, t.nodeOf = append(t.profiles, source.Profile), append(t.nodeOf, make([]uint32, source.Profile.Samples.Len()))
+	}
+	return t
 }
 
-// children finds a node's child by a key. Most nodes have one, so the first is
-// kept out of the map, whose cache misses would otherwise take most of the time.
-type children struct {
-	// first is by parent. In others, a key has the parent in its upper half.
-	first  []keyedChild
-	others map[uint64]uint32
-}
-
-type keyedChild struct{ key, child uint32 }
-
-// find returns a parent's child for a key. If there is none, fresh becomes that child; it must not be 0.
-func (c *children) find(parent, key, fresh uint32) uint32 {
-	if int(parent) >= len(c.first) {
-		c.first = append(c.first, make([]keyedChild, parent+1)...)
-	}
-	first := &c.first[parent]
-	if first.child == 0 {
-		*first = keyedChild{key, fresh}
-	}
-	if first.key == key {
-		return first.child
-	}
-	if c.others == nil {
-		c.others = map[uint64]uint32{}
-	}
-	both := uint64(parent)<<32 | uint64(key)
-	if child, known := c.others[both]; known {
-		return child
-	}
-	c.others[both] = fresh
-	return fresh
-}
-
-func newTreeBuilder(contents Contents, lines lineNumbers) *treeBuilder {
-	return &treeBuilder{tree: tree{nodes: []node{{}}}, contents: contents, lines: lines, frameIDs: map[frame]uint32{}, gapCalls: map[gap]call{}}
-}
-
-// addRecorded adds a profile's stacks as they were recorded, unless it is told to give up.
-func (b *treeBuilder) addRecorded(job *platform.Job, source query.Source, givesUp func() bool) error {
-	p := source.Profile
-	// callsAt is by location, and filled as the locations are met.
-	callsAt := make([][]call, p.Locations.Len())
-	nodeOf := make([]uint32, p.Samples.Len())
-	b.profiles = append(b.profiles, p)
-	b.nodeOf = append(b.nodeOf, nodeOf)
+// addRecorded adds the stacks of the nth profile in view as they were recorded.
+func (t *tree) addRecorded(job *platform.Job, nth int) error {
+	source, firstSite := t.inView[nth], t.index.FirstSite(nth)
+	p, nodeOf := source.Profile, t.nodeOf[source.ID]
 	return pace.Batches(job, "Packing stacks", len(nodeOf), func(from, to int) {
-		for s := from; s < to && !givesUp(); s++ {
+		for s := from; s < to; s++ {
+			var n uint32
 			stack := p.Samples.Stack(table.SampleID(s))
 			for i := len(stack) - 1; i >= 0; i-- {
 				location := stack[i]
-				if callsAt[location] == nil {
-					callsAt[location] = b.callsOf(source, location)
-				}
-				for _, c := range callsAt[location] {
-					nodeOf[s] = b.child(nodeOf[s], c)
+				for site := firstSite[location+1]; site > firstSite[location]; site-- {
+					n = t.child(n, t.callAt[site-1])
 				}
 			}
+			nodeOf[s] = n
 		}
 	})
 }
 
 // child returns the node that a call leads to, and adds it if it is missing.
-func (b *treeBuilder) child(parent uint32, c call) uint32 {
-	fresh := uint32(len(b.nodes))
-	n := b.children.find(parent, uint32(c), fresh)
+func (t *tree) child(parent uint32, c call) uint32 {
+	fresh := uint32(len(t.nodes))
+	n := t.children.find(parent, uint32(c), fresh)
 	if n == fresh {
-		b.nodes = append(b.nodes, node{parent: parent, call: c})
+		t.nodes = append(t.nodes, node{parent: parent, call: c})
 	}
 	return n
-}
-
-// callsOf returns a location's frames, outermost first.
-func (b *treeBuilder) callsOf(source query.Source, l table.LocationID) []call {
-	p := source.Profile
-	var module string
-	if m := p.Locations.Mapping[l]; m != table.NoMapping {
-		module = p.Mappings[m].Module()
-		if b.contents.Paths {
-			module = p.Mappings[m].Path
-		}
-	}
-	chain := p.Symbols.Chain(l)
-	if len(chain) == 0 {
-		// The offset that is shown is kept; the address would tell where the process had its code.
-		shown := p.Placeholder(l)
-		offset, _ := strconv.ParseUint(shown[strings.LastIndex(shown, "0x"):], 0, 64)
-		return []call{b.callOf(frame{kind: unnamedFrame, module: module, position: offset}, false)}
-	}
-	calls := make([]call, 0, len(chain))
-	for i := len(chain) - 1; i >= 0; i-- {
-		function := &p.Symbols.Functions[chain[i].Function]
-		if p.Linked.Gap(chain[i].Function) != nil {
-			calls = append(calls, b.gapCall(0))
-			continue
-		}
-		f := frame{name: function.Name, module: module}
-		if f.name == "" {
-			f.name = p.Placeholder(l)
-		}
-		if b.contents.Paths {
-			f.file = function.File
-		}
-		if b.contents.Lines {
-			f.position, f.renumbered = uint64(max(0, chain[i].Line)), b.lines.of(source, chain[i])
-		}
-		calls = append(calls, newCall(b.frameOf(p, chain[i].Function, f), i < len(chain)-1))
-	}
-	return calls
-}
-
-// frameOf returns the ID of one of a function's frames.
-func (b *treeBuilder) frameOf(p *table.Profile, function table.FunctionID, f frame) uint32 {
-	if b.lastProfile != p {
-		b.lastProfile, b.lastOf = p, make([]uint32, len(p.Symbols.Functions))
-	}
-	last := &b.lastOf[function]
-	if int(*last) >= len(b.frames) || b.frames[*last] != f {
-		*last = b.callOf(f, false).frame()
-	}
-	return *last
-}
-
-func (b *treeBuilder) callOf(f frame, inlined bool) call {
-	id, known := b.frameIDs[f]
-	if !known {
-		id = uint32(len(b.frames))
-		b.frameIDs[f] = id
-		b.frames = append(b.frames, f)
-	}
-	return newCall(id, inlined)
-}
-
-func (b *treeBuilder) gapCall(g gap) call {
-	c, known := b.gapCalls[g]
-	if !known {
-		c = b.callOf(frame{kind: gapFrame, position: uint64(g)}, false)
-		b.gapCalls[g] = c
-	}
-	return c
 }
 
 // stacks are what one attempt at a link holds of a tree.

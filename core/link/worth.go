@@ -1,10 +1,12 @@
 package link
 
 import (
+	"math"
 	"slices"
 
 	"trueflame/core/query"
 	"trueflame/core/query/frames"
+	"trueflame/core/query/samples"
 	"trueflame/core/query/trees"
 	"trueflame/core/query/views"
 	"trueflame/core/table"
@@ -16,22 +18,22 @@ import (
 const backgroundWorth = 0.1
 
 // worthOf says, by profile and sample, how much would be lost by folding a stack.
-func worthOf(job *platform.Job, sources []query.Source, q *query.Query, view views.View) ([][]float64, error) {
-	worth := make([][]float64, len(sources))
-	for i, source := range sources {
-		worth[i] = backgroundWorthOf(source.Profile, len(sources))
+func worthOf(job *platform.Job, profiles []*table.Profile, q *query.Query, view views.View) ([][]float64, error) {
+	worth := make([][]float64, len(profiles))
+	for i, p := range profiles {
+		worth[i] = backgroundWorthOf(p, len(profiles))
 	}
 	interests, err := interestsOf(job, q, view)
 	if err != nil {
 		return nil, err
 	}
-	if err := addShares(job, worth, q.EachSample, func([]frames.ID) bool { return true }); err != nil {
-		return nil, err
-	}
+	addShares(worth, q, q.Rows())
 	for _, isOfInterest := range interests {
-		if err := addShares(job, worth, q.EachStack, isOfInterest); err != nil {
+		rows, err := q.RowsWhere(job, isOfInterest)
+		if err != nil {
 			return nil, err
 		}
+		addShares(worth, q, rows)
 	}
 	return worth, nil
 }
@@ -95,31 +97,32 @@ func backgroundWorthOf(p *table.Profile, profiles int) []float64 {
 		for _, v := range values {
 			total += magnitude(v)
 		}
+		perUnit := backgroundWorth / max(total, 1) / float64(profiles*len(p.SampleTypes))
 		for s, v := range values {
-			worth[s] += backgroundWorth * magnitude(v) / max(total, 1) / float64(profiles*len(p.SampleTypes))
+			worth[s] += perUnit * magnitude(v)
 		}
 	}
 	return worth
 }
 
-// addShares adds to each sample of interest its share of the weight of them all.
-func addShares(job *platform.Job, worth [][]float64, each func(*platform.Job, func(query.Stack)) error, isOfInterest interest) error {
-	type part struct {
-		worth  *float64
-		weight float64
-	}
-	parts := make([]part, 0, len(worth[0]))
-	var total float64
-	err := each(job, func(stack query.Stack) {
-		if isOfInterest(stack.Frames) {
-			weight := magnitude(stack.Weight.Value) + magnitude(stack.Weight.Base)
-			parts, total = append(parts, part{&worth[stack.Source.ID][stack.Sample], weight}), total+weight
+// addShares adds to each of some samples its share of the weight of them all.
+func addShares(worth [][]float64, q *query.Query, rows []samples.Row) {
+	inView, baseScale := slices.Concat(q.Sources()), math.Abs(q.Series().Scale)
+	sizeOf := func(row *samples.Row) float64 {
+		if row.Base {
+			return baseScale * magnitude(row.Weight)
 		}
-	})
-	for _, p := range parts {
-		*p.worth += p.weight / max(total, 1)
+		return magnitude(row.Weight)
 	}
-	return err
+	var total float64
+	for i := range rows {
+		total += sizeOf(&rows[i])
+	}
+	total = max(total, 1)
+	for i := range rows {
+		row := &rows[i]
+		worth[inView[row.Input].ID][row.Sample] += sizeOf(row) / total
+	}
 }
 
-func magnitude(value int64) float64 { return max(float64(value), -float64(value)) }
+func magnitude(value int64) float64 { return math.Abs(float64(value)) }

@@ -85,7 +85,10 @@ func (t *tree) compareClasses(first, second uint32) int {
 // compareFrames puts like frames together, so that the differences between them are small numbers.
 func (t *tree) compareFrames(first, second uint32) int {
 	a, b := &t.frames[first], &t.frames[second]
-	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.module, b.module), cmp.Compare(a.file, b.file),
+	if a.name != b.name { // which spares the other comparisons
+		return strings.Compare(a.name, b.name)
+	}
+	return cmp.Or(strings.Compare(a.module, b.module), strings.Compare(a.file, b.file),
 		cmp.Compare(a.position, b.position), cmp.Compare(a.kind, b.kind),
 		cmp.Compare(a.renumbered.Shift, b.renumbered.Shift), cmp.Compare(a.renumbered.Apart, b.renumbered.Apart))
 }

@@ -86,6 +86,9 @@ func (q *Query) Empty() bool { return len(q.set.Rows) == 0 }
 // Frames returns a number above every frames.ID.
 func (q *Query) Frames() int { return q.set.Frames.Len() }
 
+// Grouping says which frame each site of the profiles is. Their order in its index is that of Sources.
+func (q *Query) Grouping() *frames.Grouping { return q.set.Frames }
+
 // Name returns a frame's whole name. It is much cheaper than Frame.
 func (q *Query) Name(id frames.ID) string { return q.set.Frames.Name(id) }
 
@@ -167,23 +170,27 @@ func (q *Query) EachStack(job *platform.Job, visit func(Stack)) error {
 	return pace.Batches(job, "Reading stacks", len(set.Rows), func(from, to int) {
 		for row, sites := range set.Between(from, to, &buffer) {
 			path = q.set.Frames.AppendFrames(path[:0], sites)
-			visit(q.stackOf(row, &series, path))
+			var weight samples.Weight
+			row.AddTo(&weight)
+			visit(Stack{Frames: path, Weight: series.NextWeight(weight), Recorded: weight, Source: &q.sources[row.Input], Sample: row.Sample})
 		}
 	})
 }
 
-// EachSample is EachStack without the frames, which take most of its time.
-func (q *Query) EachSample(job *platform.Job, visit func(Stack)) error {
-	rows, series := timeline.InOrder(q.set).Rows, q.Series()
-	return pace.Batches(job, "Reading stacks", len(rows), func(from, to int) {
-		for i := from; i < to; i++ {
-			visit(q.stackOf(&rows[i], &series, nil))
+// Rows returns the samples that passed the filters and have a weight, which is not scaled. Their Input is a place among the Sources.
+func (q *Query) Rows() []samples.Row { return q.set.Rows }
+
+// RowsWhere returns those of the Rows whose frames pass a test. They run from the root, and the test may change them.
+func (q *Query) RowsWhere(job *platform.Job, test func([]frames.ID) bool) (rows []samples.Row, err error) {
+	var buffer []frames.Site
+	var path []frames.ID
+	err = pace.Batches(job, "Reading stacks", len(q.set.Rows), func(from, to int) {
+		for row, sites := range q.set.Between(from, to, &buffer) {
+			path = q.set.Frames.AppendFrames(path[:0], sites)
+			if test(path) {
+				rows = append(rows, *row)
+			}
 		}
 	})
-}
-
-func (q *Query) stackOf(row *samples.Row, series *compare.Series, path []frames.ID) Stack {
-	var weight samples.Weight
-	row.AddTo(&weight)
-	return Stack{Frames: path, Weight: series.NextWeight(weight), Recorded: weight, Source: &q.sources[row.Input], Sample: row.Sample}
+	return rows, err
 }

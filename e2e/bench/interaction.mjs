@@ -132,9 +132,9 @@ await withPage(async (page) => {
   };
   for (const format of ["svg", "png", "link", "html"]) {
     const once = () => page.evaluate(make, format);
-    // The other two pack every stack, which takes seconds in the worker. See docs/performance.md.
+    // The other two read every stack, and take longer in the worker. See docs/performance.md.
     if (["svg", "png"].includes(format)) await median(`export: ${format}`, once);
-    else report(`export: ${format}`, await once(), "ms");
+    else for (const time of ["first", "second"]) report(`export: ${format}, the ${time} time`, await once(), "ms");
     await idle(page);
     report("  its longest task over 50 ms (0: none)", await longest(), "ms", 50);
   }

@@ -16,7 +16,12 @@ type linkArgs struct {
 	Options link.Options `json:"options"`
 }
 
+// makeLink borrows the engine, which has the function table of what is on the screen. Queries wait meanwhile.
 func makeLink(call *Call, args linkArgs) (link.Link, error) {
+	s := call.service
+	s.publishedLock.Lock()
+	defer s.publishedLock.Unlock()
+	args.Options.Engine = &s.engine
 	return share.Link(call.Job, call.Workspace, args.View, args.Options)
 }
 

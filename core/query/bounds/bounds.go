@@ -110,7 +110,8 @@ func doubtfulWeight(input *samples.Input, all bool) (weight int64) {
 	if !all && p.Linked.Shortening == nil {
 		return 0
 	}
-	hasGap := func(l table.LocationID) bool { return holdsGap(p, l) }
+	holdsGap := locationsWithGap(p)
+	hasGap := func(l table.LocationID) bool { return holdsGap[l] }
 	for s, value := range input.Values() {
 		if all || slices.ContainsFunc(p.Samples.Stack(table.SampleID(s)), hasGap) {
 			weight += samples.Abs(value)
@@ -119,8 +120,12 @@ func doubtfulWeight(input *samples.Input, all bool) (weight int64) {
 	return weight
 }
 
-// holdsGap needs to look only at a location's outermost frame, since no gap is inlined.
-func holdsGap(p *table.Profile, l table.LocationID) bool {
-	chain := p.Symbols.Chain(l)
-	return len(chain) > 0 && p.Linked.Gap(chain[len(chain)-1].Function) != nil
+// locationsWithGap needs to look only at each one's outermost frame, since no gap is inlined.
+func locationsWithGap(p *table.Profile) []bool {
+	holdsGap := make([]bool, p.Locations.Len())
+	for l := range holdsGap {
+		chain := p.Symbols.Chain(table.LocationID(l))
+		holdsGap[l] = len(chain) > 0 && p.Linked.Gap(chain[len(chain)-1].Function) != nil
+	}
+	return holdsGap
 }

@@ -111,10 +111,11 @@ func (r reading) distorts() bool {
 // hasGapAboveFrame tells whether any stack goes on below a gap.
 func (r reading) hasGapAboveFrame() bool {
 	p := r.input.Profile
+	holdsGap := locationsWithGap(p)
 	for s := range table.SampleID(p.Samples.Len()) {
 		for depth, l := range p.Samples.Stack(s) {
 			isLeaf := depth == 0 && len(p.Symbols.Chain(l)) == 1
-			if !isLeaf && holdsGap(p, l) {
+			if !isLeaf && holdsGap[l] {
 				return true
 			}
 		}
