@@ -1,6 +1,7 @@
 // The one script within the HTML. It starts on a core and its worker while the page's own script is still on its way.
 import type { Early } from "../core/assets";
 import { compile, fetchAsset } from "../core/download";
+import { idleLock } from "./idleLock";
 
 /** Filled in by scripts/site.mjs. */
 declare const PATHS: { first: string; whole: string; worker: string };
@@ -14,3 +15,5 @@ early.worker?.addEventListener("error", () => {
   early.worker = undefined; // the page then starts its own, and reports what goes wrong
 });
 Object.assign(globalThis, { trueflameEarly: early });
+// An earlier visit may have left the offline copy half made. It must wait, until offline.ts takes the lock in turn.
+navigator.locks?.request(idleLock, { steal: true }, () => new Promise(() => {})).catch(() => {});
