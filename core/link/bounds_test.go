@@ -243,6 +243,28 @@ func TestExactFiguresAreTheSendersAndBoundsHold(t *testing.T) {
 	}
 }
 
+// Only the stacks of a link's first profile are read where they lie, and here that is all of them.
+func TestBoundsHoldForOneProfile(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		sources, r := owned(seed)
+		another := func(view views.View, clicks int) views.View {
+			view = changed(random, view, sources[0].Profile.SampleTypes, clicks)
+			view.Profiles, view.Base = nil, nil
+			return view
+		}
+		view := another(views.View{Inverted: seed%4 == 0}, random.IntN(7))
+		made := encode(t, sources, r, view, Options{Contents: everything, MaxLength: 1700 + random.IntN(1500)})
+		if b := made.Bounds; b.Total != bounds.Exact || b.Table != bounds.Exact || b.Boxes(view.Inverted) != bounds.Exact {
+			t.Fatalf("seed %d: the shared view %+v has the bounds %+v", seed, view, b)
+		}
+		received, _, _ := open(t, made.URL)
+		for clicks := range 3 {
+			checkClaims(t, sources, received, another(view, clicks), map[string]int{})
+		}
+	}
+}
+
 func TestShortestLinksListTheSendersFirstRows(t *testing.T) {
 	sources, r := described(generated(1, 3000))
 	for _, view := range []views.View{{}, {Inverted: true}, {Sort: views.ByTotal}} {

@@ -10,6 +10,7 @@ import (
 
 	"trueflame/core/query"
 	"trueflame/core/query/bounds"
+	"trueflame/core/query/tables"
 	"trueflame/core/query/views"
 	"trueflame/core/report"
 	"trueflame/core/table"
@@ -27,8 +28,6 @@ type Options struct {
 	Site string `json:"site"`
 	// MaxLength caps the whole link, unless it is 0.
 	MaxLength int `json:"maxLength"`
-	// Engine may have the view's query already. It can be nil.
-	Engine *query.Engine `json:"-"`
 }
 
 // Link is a permalink with what the sender should know about it.
@@ -65,7 +64,8 @@ type encoder struct {
 }
 
 // Encode makes a link to a view. It holds those of the sources that the view shows, which r describes.
-func Encode(job *platform.Job, sources []query.Source, r *report.Report, view views.View, options Options) (Link, error) {
+// Unless it is nil, sums is the view's function table, which is then not summed again.
+func Encode(job *platform.Job, sources []query.Source, r *report.Report, view views.View, sums *tables.Sums, options Options) (Link, error) {
 	sources, err := shownOf(sources, view)
 	if err != nil {
 		return Link{}, err
@@ -76,10 +76,11 @@ func Encode(job *platform.Job, sources []query.Source, r *report.Report, view vi
 	if err := e.renumber(sources, view); err != nil {
 		return Link{}, err
 	}
-	q, err := options.Engine.Aside(job, e.sources, e.view)
+	q, err := query.New(job, e.sources, e.view)
 	if err != nil {
 		return Link{}, err
 	}
+	q.Adopt(sums)
 	if options.MaxLength > 0 {
 		e.room = options.MaxLength - len(address(options.Site, newestVersion, widest(e.view), ""))
 	}

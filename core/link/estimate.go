@@ -17,7 +17,9 @@ func (c *calls) hasMoreNodes(job *platform.Job, most int) (bool, error) {
 	if entries <= most {
 		return false, nil
 	}
-	starts := stackStarts{seen: make([]uint64, 1<<bits.Len(uint(most/16)))}
+	// With four to eight bits for each start that is to be counted, few share one.
+	const bitsPerStart, bitsPerWord = 4, 64
+	starts := stackStarts{seen: make([]uint64, 1<<bits.Len(uint(most*bitsPerStart/bitsPerWord)))}
 	for n, source := range c.inView {
 		samples, hashes := &source.Profile.Samples, c.locationHashes(n)
 		err := pace.Batches(job, "Packing stacks", samples.Len(), func(from, to int) {

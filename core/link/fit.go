@@ -64,7 +64,7 @@ func (e *encoder) wholeTree(c *calls) (*tree, error) {
 	if anyProfile(e.sources, func(p *table.Profile) bool { return p.Linked.Shortening != nil }) {
 		return nil, nil
 	}
-	if isHopeless, err := c.hasMoreNodes(e.job, min(e.room, maxStackFrames)*nodesPerCharacter); err != nil || isHopeless {
+	if isHopeless, err := c.hasMoreNodes(e.job, max(0, min(e.room, maxStackFrames))*nodesPerCharacter); err != nil || isHopeless {
 		return nil, err
 	}
 	t := newTree(c, e.sources)

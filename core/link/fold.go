@@ -14,6 +14,8 @@ import (
 	"trueflame/internal/platform"
 )
 
+const stage = "Shortening stacks"
+
 // folder shortens stacks for one view. Its tree has them as the view's flame graph does, which is
 // leaf first if that is inverted, with an unseen gap for each run of frames that the view removes.
 //
@@ -33,9 +35,9 @@ type folder struct {
 	// holdsAt is by site. holdsIn joins those of each location of the first profile in view, and is nil if no filter chooses by frame.
 	holdsAt []gap
 	holdsIn []uint64
-	// steps is by node. ends finds the nodes that noteEnd adds.
-	steps []step
-	ends  children
+	// states is by node. ends finds the nodes that endOf adds.
+	states []state
+	ends   children
 	walks
 	growth
 	table functionTable
@@ -45,7 +47,7 @@ func newFolder(job *platform.Job, t tree, q *query.Query, view views.View) (*fol
 	shared := view.Figures().Unscaled()
 	shared.SampleType, shared.Inverted, shared.ShowAllocators = q.Type.Type, view.Inverted, view.ShowAllocators || !q.Heap
 	f := &folder{tree: t, shortening: bounds.Inherited(q.Inputs(), &shared), grouping: q.Grouping()}
-	f.addStep(step{})
+	f.addState(state{})
 	f.shortening.Signed = f.shortening.Signed || slices.ContainsFunc(f.profiles, hasNegativeValue)
 	worth, err := worthOf(job, f.profiles, q, view)
 	if err != nil {
@@ -66,7 +68,7 @@ func newFolder(job *platform.Job, t tree, q *query.Query, view views.View) (*fol
 	}
 	f.weigh()
 	f.start()
-	return f, nil
+	return f, f.placeSamples(job)
 }
 
 func hasNegativeValue(p *table.Profile) bool {
@@ -107,7 +109,7 @@ func (f *folder) addWalks(job *platform.Job, view views.View, worth [][]float64)
 		set := &result.Set
 		f.recorded, f.hidden = set.Recorded, set.Hidden // both passes hide the same
 		r := rewriter{folder: f, set: set, cuts: pass.Has(views.ShowFrom)}
-		err = pace.Batches(job, "Shortening stacks", len(set.Rows), func(from, to int) {
+		err = pace.Batches(job, stage, len(set.Rows), func(from, to int) {
 			for i := from; i < to; i++ {
 				if i%samples.PrefetchRows == 0 {
 					set.Prefetch(i)
@@ -128,7 +130,8 @@ func (f *folder) addWalks(job *platform.Job, view views.View, worth [][]float64)
 	return nil
 }
 
-// worthUnits makes whole numbers of worths, whose sum is under 5. Equal sums then stay equal in whatever order they are added.
+// worthUnits makes whole numbers of worths, so that equal sums stay equal in whatever order they are added.
+// All worths come to 0.1 for the background, 1 for the view and 1 for each of up to three interests, so none overflows.
 const worthUnits = 1 << 58
 
 // matchFilters fills holdsAt and holdsIn, and gives the gaps of an earlier link what they hold of this one's filters.
@@ -185,23 +188,23 @@ func (f *folder) fold(keep int) stacks {
 	}
 	shownAs := make(map[frames.ID]uint32, min(keep, f.grouping.Len()))
 	settle := func(n uint32) {
-		e, step := endings[f.nodes[n].parent], &f.steps[n]
+		e, state := endings[f.nodes[n].parent], &f.states[n]
 		switch {
-		case int(step.rank) < keep && step.holds&unseen == 0:
+		case int(state.rank) < keep && state.holds&unseen == 0:
 			endings[n].kept = child(end(e), f.nodes[n].call)
-			shownAs[f.boxes[step.rank]] = f.nodes[n].call.frame()
+			shownAs[f.boxes[state.rank]] = f.nodes[n].call.frame()
 		case e.hasGap:
-			endings[n] = ending{kept: e.kept, gap: e.gap.joined(step.holds), hasGap: true}
+			endings[n] = ending{kept: e.kept, gap: e.gap.joined(state.holds), hasGap: true}
 		default:
-			endings[n] = ending{kept: e.kept, gap: step.holds, hasGap: true}
+			endings[n] = ending{kept: e.kept, gap: state.holds, hasGap: true}
 		}
 	}
 	// With the worthiest child first, the children of like nodes come in like order, which compresses well.
 	for _, n := range f.ranked {
 		settle(n)
 	}
-	for n := range f.steps {
-		if f.steps[n].rank == noRank {
+	for n := range f.states {
+		if f.states[n].rank == noRank {
 			settle(uint32(n))
 		}
 	}

@@ -54,7 +54,7 @@ const callerWorth = 0.8
 func (f *folder) start() {
 	f.candidateOf = make([]*candidate, f.grouping.Len())
 	f.addBox(&candidate{nodes: []uint32{0}, factor: 1})
-	f.ranked = f.ranked[1:]
+	f.ranked = f.ranked[1:] // the root has no call for fold to keep
 }
 
 // grow adds boxes until the tree has so many, or all.
@@ -63,13 +63,13 @@ func (f *folder) grow(job *platform.Job, boxes int) error {
 	for len(f.boxes) < boxes && len(f.candidates) > 0 {
 		work += f.addBox(heap.Pop(&f.candidates).(*candidate))
 		if work >= pace.BatchSize {
-			if err := job.Step("Shortening stacks", 0, 0); err != nil {
+			if err := job.Step(stage, 0, 0); err != nil {
 				return err
 			}
 			work = 0
 		}
 	}
-	return nil
+	return f.placeSamples(job)
 }
 
 // addBox ranks a box, and makes a candidate of each frame that follows it. It tells how many nodes and walks that took.
@@ -83,10 +83,10 @@ func (f *folder) addBox(box *candidate) (work int) {
 	// The unseen gaps below the box's nodes join the list as they are met.
 	for f.ranked = append(f.ranked, box.nodes...); next < len(f.ranked); next++ {
 		n := f.ranked[next]
-		f.steps[n].rank = int32(len(f.boxes))
+		f.states[n].rank = int32(len(f.boxes))
 		work += 1 + f.open(n)
-		for child := f.steps[n].firstChild; child != 0; child = f.steps[child].nextSibling {
-			s := &f.steps[child]
+		for child := f.states[n].firstChild; child != 0; child = f.states[child].nextSibling {
+			s := &f.states[child]
 			if s.holds&unseen != 0 {
 				f.ranked = append(f.ranked, child)
 				continue
@@ -101,9 +101,9 @@ func (f *folder) addBox(box *candidate) (work int) {
 	f.boxes = append(f.boxes, box.frame)
 	for _, c := range offered {
 		f.candidateOf[c.frame] = nil
-		sum := step{first: f.steps[c.nodes[0]].first}
+		sum := state{first: f.states[c.nodes[0]].first}
 		for _, n := range c.nodes {
-			sum.add(f.steps[n].worth, f.steps[n].first)
+			sum.add(f.states[n].worth, f.states[n].first)
 		}
 		c.worth, c.first = factor*float64(sum.worth), sum.first
 		heap.Push(&f.candidates, c)

@@ -50,7 +50,7 @@ func TestBoxesComeInOrderOfWorthHoweverLateTheyWereOpened(t *testing.T) {
 	byRank := map[int32]int64{}
 	for _, w := range f.all {
 		for n := w.node; n != 0; n = f.nodes[n].parent {
-			byRank[f.steps[n].rank] += w.worth
+			byRank[f.states[n].rank] += w.worth
 		}
 	}
 	ranks := slices.Sorted(maps.Keys(byRank))
@@ -88,5 +88,17 @@ func TestEstimateOfNodesIsNeverTooHigh(t *testing.T) {
 		if atAll || !atAQuarter {
 			t.Errorf("seed %d has %d nodes: more than those %t, more than a quarter %t", seed, nodes, atAll, atAQuarter)
 		}
+	}
+}
+
+// Each box of a long chain moves every walk. Reading the rest of their stacks each time would cost the square of the depth.
+func TestFramesAheadAreReadOnlyOnceTheTreeHasGrown(t *testing.T) {
+	p := generated(4, 0)
+	p.Samples.Values = [][]int64{{1}, {1}, {1}}
+	p.Samples.Stacks, p.Samples.StackEnd, p.Samples.Labels = slices.Repeat([]table.LocationID{1}, 1000), []uint32{1000}, nil
+	view := views.View{Filters: []views.Filter{{Kind: views.Focus, Pattern: ".", Match: views.Regexp}}}
+	// One reading is for the root alone, and one for the grown tree.
+	if f := grown(t, p, view, 500); len(f.nodes)-len(f.ranked) > 8 {
+		t.Errorf("%d boxes left %d nodes for what lies ahead", len(f.boxes), len(f.nodes)-len(f.ranked))
 	}
 }

@@ -103,7 +103,7 @@ func described(profiles ...*table.Profile) ([]query.Source, *report.Report) {
 func encode(t testing.TB, sources []query.Source, r *report.Report, view views.View, options Options) Link {
 	t.Helper()
 	options.Site = site
-	made, err := Encode(platform.Background(), sources, r, view, options)
+	made, err := Encode(platform.Background(), sources, r, view, nil, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -358,7 +358,7 @@ func TestManyFindingsAreMergedToFit(t *testing.T) {
 	if !made.Shortened || !slices.Contains(again.Profiles[0].Notes, shortenedNote) || share < 0.399 || share > 0.401 {
 		t.Errorf("shortened %v, notes %q, share %v", made.Shortened, again.Profiles[0].Notes, share)
 	}
-	if _, err := Encode(platform.Background(), sources, r, views.View{}, Options{MaxLength: 100}); err == nil || !strings.Contains(err.Error(), "100 characters") {
+	if _, err := Encode(platform.Background(), sources, r, views.View{}, nil, Options{MaxLength: 100}); err == nil || !strings.Contains(err.Error(), "100 characters") {
 		t.Errorf("a cap that nothing fits gives %v", err)
 	}
 }
@@ -402,25 +402,6 @@ func TestLinkHoldsOnlyTheProfilesInView(t *testing.T) {
 	received, _, view := open(t, encode(t, sources, r, views.View{Profiles: []int{4}}, Options{}).URL)
 	if got, want := ask(t, received, view).Total, ask(t, sources[1:], views.View{}).Total; len(received) != 1 || got != want {
 		t.Errorf("%d profiles have the total %v, want one with %v", len(received), got, want)
-	}
-}
-
-func TestLinkIsTheSameWithABorrowedEngine(t *testing.T) {
-	job := platform.Background()
-	sources, r := described(generated(1, 3000))
-	view := views.View{Filters: []views.Filter{{Kind: views.Ignore, Pattern: "pkg1", Match: views.Text}}, Zoom: &views.Zoom{To: 0.2, Depth: 1}}
-	want := encode(t, sources, r, view, Options{MaxLength: 3000})
-	// The link numbers its profiles from 0.
-	linked := reportFor(r, sources, false)
-	var engine query.Engine
-	// The view before has left a group in the engine's index.
-	for _, asked := range []views.View{{GroupBy: "tenant"}, view} {
-		if _, err := engine.Query(job, numbered([]*table.Profile{sources[0].Profile}, &linked), asked); err != nil {
-			t.Fatal(err)
-		}
-		if got := encode(t, sources, r, view, Options{MaxLength: 3000, Engine: &engine}); got != want || !got.Loss.Folded {
-			t.Errorf("after %+v got %+v, want %+v", asked, got, want)
-		}
 	}
 }
 

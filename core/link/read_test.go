@@ -122,7 +122,7 @@ func FuzzBody(f *testing.F) {
 		if s := profiles[0].Linked.Shortening; s != nil {
 			if q, err := query.New(platform.Background(), sources, s.View); err == nil {
 				figuresOf(t, q)
-				_, _ = Encode(platform.Background(), sources, r, s.View, Options{MaxLength: 1500})
+				_, _ = Encode(platform.Background(), sources, r, s.View, nil, Options{MaxLength: 1500})
 			}
 		}
 	})

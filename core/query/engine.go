@@ -53,13 +53,29 @@ func (e *Engine) Query(job *platform.Job, open []Source, view views.View) (*Quer
 // Aside makes a query that does not take the place of the engine's last. If no figure differs from that one's,
 // it shares its work, and so its cache of trees. The engine may be nil.
 func (e *Engine) Aside(job *platform.Job, open []Source, view views.View) (*Query, error) {
+	if shared := e.sharing(open, view); shared != nil {
+		return shared, nil
+	}
+	return New(job, open, view)
+}
+
+// Sums returns a copy of a view's function table if the engine has that, and otherwise nil.
+func (e *Engine) Sums(open []Source, view views.View) *tables.Sums {
+	if shared := e.sharing(open, view); shared != nil {
+		return shared.Sums()
+	}
+	return nil
+}
+
+// sharing returns the last query for use with a view, or nil if a figure could differ.
+func (e *Engine) sharing(open []Source, view views.View) *Query {
 	q := &Query{view: view.Figures()}
 	if e == nil || e.last == nil || view.Validate() != nil || q.chooseSources(open) != nil || !e.last.sameFigures(q) {
-		return New(job, open, view)
+		return nil
 	}
 	shared := *e.last
 	shared.sources = q.sources // which may have other names
-	return &shared, nil
+	return &shared
 }
 
 func (e *Engine) unselected(job *platform.Job, open []Source, figures views.View) (*Query, error) {

@@ -9,12 +9,21 @@ import (
 	"trueflame/core/export"
 	"trueflame/core/link"
 	"trueflame/core/query"
+	"trueflame/core/query/tables"
 	"trueflame/core/query/views"
 	"trueflame/internal/platform"
 )
 
 // Link makes a permalink to a view, once the audit is done.
 func Link(job *platform.Job, ws *core.Workspace, view views.View, options link.Options) (link.Link, error) {
+	return LinkFromScreen(job, ws, view, options, new(query.Engine).Sums)
+}
+
+// Summed returns the function table of a view if that is at hand, as query.Engine.Sums does.
+type Summed func([]query.Source, views.View) *tables.Sums
+
+// LinkFromScreen is Link for a view whose function table may have been summed already.
+func LinkFromScreen(job *platform.Job, ws *core.Workspace, view views.View, options link.Options, summed Summed) (link.Link, error) {
 	if err := ws.Audit(job); err != nil {
 		return link.Link{}, err
 	}
@@ -22,6 +31,7 @@ func Link(job *platform.Job, ws *core.Workspace, view views.View, options link.O
 	if err != nil {
 		return link.Link{}, err
 	}
+	sums := summed(c.sources(c.report()), c.view)
 	if err := c.outlineTimelines(job); err != nil {
 		return link.Link{}, err
 	}
@@ -33,7 +43,7 @@ func Link(job *platform.Job, ws *core.Workspace, view views.View, options link.O
 		scene.View.Tab = views.FlameTab
 	}
 	scene.View.Lane, scene.View.OrderZoom, scene.View.Series = "", nil, nil
-	return link.Encode(job, scene.Sources, r, scene.View, options)
+	return link.Encode(job, scene.Sources, r, scene.View, sums, options)
 }
 
 // outlineTimelines gives each timed profile the outline of its tracks, as the view's filters leave them.

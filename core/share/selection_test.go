@@ -43,12 +43,15 @@ func example(t *testing.T, paths ...string) *core.Workspace {
 
 // live asks as the page does, of the whole profiles.
 func live(t *testing.T, ws *core.Workspace, view views.View) *query.Query {
+	return must(query.New(job, sourcesOf(t, ws), view))(t)
+}
+
+func sourcesOf(t *testing.T, ws *core.Workspace) (sources []query.Source) {
 	r := must(ws.Report(job))(t)
-	var sources []query.Source
 	for i, p := range r.Profiles {
 		sources = append(sources, query.SourceOf(must(ws.Named(job, core.ProfileID(p.ID)))(t), &r.Profiles[i], r))
 	}
-	return must(query.New(job, sources, view))(t)
+	return sources
 }
 
 func tableOf(t *testing.T, q *query.Query) string {

@@ -7,6 +7,9 @@ import (
 
 	"trueflame/core/export"
 	"trueflame/core/link"
+	"trueflame/core/query"
+	"trueflame/core/query/tables"
+	"trueflame/core/query/views"
 	"trueflame/core/share"
 	"trueflame/internal/platform"
 )
@@ -16,13 +19,15 @@ type linkArgs struct {
 	Options link.Options `json:"options"`
 }
 
-// makeLink borrows the engine, which has the function table of what is on the screen. Queries wait meanwhile.
 func makeLink(call *Call, args linkArgs) (link.Link, error) {
-	s := call.service
+	return share.LinkFromScreen(call.Job, call.Workspace, args.View, args.Options, call.service.summed)
+}
+
+// summed copies the engine's function table, so that queries can go on while a link is made.
+func (s *Service) summed(open []query.Source, view views.View) *tables.Sums {
 	s.publishedLock.Lock()
 	defer s.publishedLock.Unlock()
-	args.Options.Engine = &s.engine
-	return share.Link(call.Job, call.Workspace, args.View, args.Options)
+	return s.engine.Sums(open, view)
 }
 
 type exportArgs struct {
