@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { serve } from "./lib/browser.mjs";
 import { encodeProfile, serviceSamples } from "./lib/profile.mjs";
 import { expect, linkOf, painted, test } from "./share-support";
-import { App, example, file, shop } from "./support";
+import { App, copyOfSite, example, file, shop } from "./support";
 
 const trace = file(
   "trace.json",
@@ -67,8 +67,7 @@ test("the workbench that is laid out while a profile opens is the one that is sh
 
 /** Serves the site with a profile beside it, as cpu.pprof. */
 function hostWith(profile: Buffer) {
-  const folder = test.info().outputPath("site");
-  fs.cpSync("dist/site", folder, { recursive: true, filter: (name) => name !== "dist/site/v" });
+  const folder = copyOfSite();
   fs.writeFileSync(`${folder}/cpu.pprof`, profile);
   return serve(folder);
 }
@@ -173,9 +172,17 @@ test("stacks that could not be checked without the whole core are checked once i
 test.describe("offline", () => {
   test.use({ serviceWorkers: "allow" });
 
+  const isHeld = (page) =>
+    page.evaluate(async () => (await navigator.locks.query()).held.some((lock) => lock.name.includes("idle time")));
+
+  test("the copy waits before the page's script has arrived", async ({ site, page }) => {
+    await page.route("**/assets/chunk-*.js", (route) => route.abort());
+    await page.goto(site);
+    await expect.poll(() => isHeld(page)).toBe(true);
+  });
+
   test("the copy waits for as long as the page has work", async ({ app, page }) => {
-    const isHeldByPage = () =>
-      page.evaluate(async () => (await navigator.locks.query()).held.some((lock) => lock.name.includes("idle time")));
+    const isHeldByPage = () => isHeld(page);
     await app.open(shop());
     await page.waitForFunction(() => navigator.serviceWorker.controller);
     await expect.poll(isHeldByPage).toBe(false);

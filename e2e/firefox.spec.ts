@@ -4,7 +4,7 @@ import path from "node:path";
 import puppeteer from "puppeteer-core";
 import { firefoxPath, serve } from "./lib/browser.mjs";
 import { launchFirefox } from "./lib/marionette.mjs";
-import { expect, test } from "./support";
+import { copyOfSite, expect, test } from "./support";
 
 const launch = () => puppeteer.launch({ browser: "firefox", executablePath: firefoxPath(), timeout: 120_000 });
 
@@ -39,8 +39,9 @@ test("the main job works in Firefox", async ({ site }) => {
 });
 
 test("in Firefox the first core alone draws a hosted profile and a link, as the whole one does", async ({ site }) => {
-  const folder = test.info().outputPath("site");
-  fs.cpSync("dist/site", folder, { recursive: true, filter: (name) => !/site\/(v$|assets\/whole-)/.test(name) });
+  const folder = copyOfSite();
+  for (const name of fs.readdirSync(`${folder}/assets`))
+    if (name.startsWith("whole-")) fs.rmSync(`${folder}/assets/${name}`);
   const [browser, withoutWholeCore] = await Promise.all([launch(), serve(folder)]);
   const visit = async (url: string) => {
     const page = await browser.newPage();

@@ -1,14 +1,13 @@
 import fs from "node:fs";
 import { serve } from "./lib/browser.mjs";
 import { expect, exported, test } from "./share-support";
-import type { App } from "./support";
+import { type App, copyOfSite } from "./support";
 
 const controlled = (app: App) =>
   expect.poll(() => app.page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
 
 test("the site works offline after one visit, and an update takes over", async ({ visit }) => {
-  const folder = test.info().outputPath("site");
-  fs.cpSync("dist/site", folder, { recursive: true, filter: (name) => name !== "dist/site/v" });
+  const folder = copyOfSite();
   const host = await serve(folder);
   const app = await visit(host.url);
   await controlled(app);
@@ -19,13 +18,11 @@ test("the site works offline after one visit, and an update takes over", async (
     `${folder}/assets/main-next.js`,
     `document.documentElement.dataset.release="next";import "../${script}";`,
   );
-  for (const name of ["index.html", "sw.js"]) {
-    const text = fs.readFileSync(`${folder}/${name}`, "utf8");
-    fs.writeFileSync(
-      `${folder}/${name}`,
-      text.replaceAll(script, "assets/main-next.js").replace(/stamp:"/, 'stamp:"next'),
-    );
-  }
+  const edit = (name, from, to) =>
+    fs.writeFileSync(`${folder}/${name}`, fs.readFileSync(`${folder}/${name}`, "utf8").replace(from, to));
+  edit("index.html", script, "assets/main-next.js");
+  edit("sw.js", "files:[", 'files:["assets/main-next.js",');
+  edit("sw.js", 'stamp:"', 'stamp:"next');
   await expect(async () => {
     await app.page.reload();
     expect(await app.page.locator("html").getAttribute("data-release")).toBe("next");

@@ -42,6 +42,13 @@ export function shop(name = "shop.pprof", parsing = 400): TestFile {
 
 const rowHeight = 20;
 
+/** Copies the site into the test's own folder, for a test that changes it. */
+export function copyOfSite(): string {
+  const folder = base.info().outputPath("site");
+  fs.cpSync("dist/site", folder, { recursive: true, filter: (name) => name !== "dist/site/v" });
+  return folder;
+}
+
 export class App {
   constructor(
     readonly page: Page,

@@ -168,7 +168,7 @@ async function hostedPage(paths, layoutBundle) {
       // Profiles and symbols are fetched from addresses that only the user knows.
       "connect-src": "'self' http: https: data: blob:",
     },
-    // The script would wait for a style sheet before it.
+    // After the style sheet, the early script would wait for it.
     `<script>${early}</script>\n<link rel="stylesheet" href="${style}">`,
     `<script type="module" src="${script}"></script>`,
   );

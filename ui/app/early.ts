@@ -16,4 +16,6 @@ early.worker?.addEventListener("error", () => {
 });
 Object.assign(globalThis, { trueflameEarly: early });
 // An earlier visit may have left the offline copy half made. It must wait, until offline.ts takes the lock in turn.
-navigator.locks?.request(idleLock, { steal: true }, () => new Promise(() => {})).catch(() => {});
+const longestStart = 10_000;
+const hold = (): Promise<void> => new Promise((release) => setTimeout(release, longestStart));
+navigator.locks?.request(idleLock, { steal: true }, hold).catch(() => {});
