@@ -1,6 +1,6 @@
 // Simplifies the calls that always return. Go can pause a goroutine in any call, so it surrounds each with code that
 // notes where to resume. Without a collector and growing stacks, only a call that may block needs that.
-import { calleesOf, skipLocals, skipOperands } from "../shrink/instructions.mjs";
+import { calleesOf, rewrite, skipLocals, skipOperands } from "../shrink/instructions.mjs";
 import { i32Const, number, opcode, Reader, spGlobal, spLocal } from "../shrink/wasm.mjs";
 
 /**
@@ -36,26 +36,6 @@ export function findPausing({ bodies, names, imported }) {
   const pausing = new Set(candidates.filter((i) => names[i] === snapshotsIn || pausesOrCallsUnknown(bodies[i])));
   for (const callee of pausing) for (const caller of callersOf[callee]) pausing.add(caller);
   return new Set([...pausing].map((i) => imported + i));
-}
-
-/** @type {(body: Buffer, replace: (reader: Reader) => number[] | undefined) => Buffer} At each instruction, `replace` may read some and give what takes their place. */
-function rewrite(body, replace) {
-  const reader = new Reader(body);
-  skipLocals(reader);
-  const parts = [];
-  let copied = 0;
-  while (!reader.done) {
-    const start = reader.at;
-    const replacement = replace(reader);
-    if (replacement) {
-      parts.push(body.subarray(copied, start), Buffer.from(replacement));
-      copied = reader.at;
-    } else {
-      reader.at = start;
-      skipOperands(reader, reader.byte());
-    }
-  }
-  return Buffer.concat([...parts, reader.since(copied)]);
 }
 
 /** @type {(body: Buffer, name: string, trap: number[]) => Buffer} Has a function that is taken not to block run `trap` where it would pause. */

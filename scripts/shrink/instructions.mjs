@@ -55,23 +55,29 @@ function operandCount(ranges, op) {
   return range[2];
 }
 
-/** @type {(body: Buffer, renumber: (index: number) => Buffer) => Buffer} Gives each direct call the index that renumber encodes. */
-export function renumberCalls(body, renumber) {
+/** @type {(body: Buffer, replace: (reader: Reader) => number[] | Buffer | undefined) => Buffer} At each instruction, `replace` may read some and give what takes their place. */
+export function rewrite(body, replace) {
   const reader = new Reader(body);
   skipLocals(reader);
   const parts = [];
   let copied = 0;
   while (!reader.done) {
-    const op = reader.byte();
-    if (op === opcode.call) {
-      parts.push(reader.since(copied), renumber(reader.number()));
+    const start = reader.at;
+    const replacement = replace(reader);
+    if (replacement) {
+      parts.push(body.subarray(copied, start), Buffer.from(replacement));
       copied = reader.at;
     } else {
-      skipOperands(reader, op);
+      reader.at = start;
+      skipOperands(reader, reader.byte());
     }
   }
   return Buffer.concat([...parts, reader.since(copied)]);
 }
+
+/** @type {(body: Buffer, renumber: (index: number) => Buffer) => Buffer} Gives each direct call the index that renumber encodes. */
+export const renumberCalls = (body, renumber) =>
+  rewrite(body, (reader) => (reader.byte() === opcode.call ? [opcode.call, ...renumber(reader.number())] : undefined));
 
 /** @type {(body: Buffer) => number[]} The indexes of the functions that are called directly. */
 export function calleesOf(body) {
