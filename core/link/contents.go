@@ -44,9 +44,14 @@ func matchesFile(sources []query.Source, pattern string, isRegexp bool) bool {
 	if err != nil {
 		return false
 	}
+	// Many functions share a file, so each file is tested once. A missing file matches nothing.
+	fileMatches := map[string]bool{"": false}
 	return anyProfile(sources, func(p *table.Profile) bool {
 		return slices.ContainsFunc(p.Symbols.Functions, func(f table.Function) bool {
-			return f.File != "" && re.MatchString(f.File) && !re.MatchString(f.Name)
+			if _, known := fileMatches[f.File]; !known {
+				fileMatches[f.File] = re.MatchString(f.File)
+			}
+			return fileMatches[f.File] && !re.MatchString(f.Name)
 		})
 	})
 }

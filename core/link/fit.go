@@ -80,28 +80,40 @@ func (e *encoder) wholeTree(c *calls) (*tree, error) {
 // attempt is the length of the payload with so many boxes, or 0 if that is not known.
 type attempt struct{ boxes, length int }
 
+// search is where the search for the most boxes stands.
+type search struct {
+	room int
+	// The answer is from fits up to, but not including, tooMany.
+	fits, tooMany attempt
+	// last is the latest attempt, and earlier the one before it.
+	earlier, last attempt
+	// overflows counts the latest attempts that were all too long.
+	overflows int
+}
+
 // mostThatFits searches between the root alone, whose payload is given, and all boxes, until it is within 1% of the most.
 // It grows from below, so that no attempt costs much more than the result.
 func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll bool, err error) {
 	payload = bare
-	earlier, fits, tooMany := attempt{}, attempt{1, len(bare)}, attempt{boxes: maxNodes}
-	overflowsInARow := 0
-	for tooMany.boxes-fits.boxes > 1+fits.boxes/100 && !hasAll && fits.length < e.room-e.room/100 {
-		keep := min(e.nextGuess(earlier, fits, tooMany, overflowsInARow < 2), max(4*fits.boxes, e.room/8))
+	root := attempt{1, len(bare)}
+	s := search{room: e.room, fits: root, last: root, tooMany: attempt{boxes: maxNodes}}
+	for !hasAll && !s.isCloseEnough() {
+		keep := min(s.nextGuess(), max(4*s.fits.boxes, e.room/8))
 		if err := f.grow(e.job, keep+keep/10); err != nil {
 			return "", false, err
 		}
 		// If the last box is near, all are tried, since the search would stop just short of them.
-		if len(f.candidates) == 0 && len(f.boxes) < tooMany.boxes {
+		if len(f.candidates) == 0 && len(f.boxes) < s.tooMany.boxes {
 			keep = len(f.boxes)
 		}
-		switch longer, err := e.write(&f.tree, f.fold(keep)); {
+		longer, err := e.write(&f.tree, f.fold(keep))
+		s.earlier, s.last = s.last, attempt{keep, len(longer)}
+		switch {
 		case err == nil:
-			earlier, fits, overflowsInARow = fits, attempt{keep, len(longer)}, 0
+			s.fits, s.overflows = s.last, 0
 			payload, hasAll = longer, keep == len(f.boxes) && len(f.candidates) == 0
 		case overflows(err):
-			tooMany = attempt{keep, len(longer)}
-			overflowsInARow++
+			s.tooMany, s.overflows = s.last, s.overflows+1
 		default:
 			return "", false, err
 		}
@@ -109,25 +121,26 @@ func (e *encoder) mostThatFits(f *folder, bare string) (payload string, hasAll b
 	return payload, hasAll, nil
 }
 
-// nextGuess draws a line through two attempts, and returns where it comes just short of the room. It keeps
-// away from the lower end of what is left, and unless the line is trusted from the upper, so that the search ends soon even if the line is a poor one.
-func (e *encoder) nextGuess(earlier, fits, tooMany attempt, trustsLine bool) int {
-	other := tooMany
-	if other.length == 0 {
-		other = earlier
+func (s *search) isCloseEnough() bool {
+	return s.tooMany.boxes-s.fits.boxes <= 1+s.fits.boxes/100 || s.fits.length >= s.room-s.room/100
+}
+
+// nextGuess draws a line through the last two attempts, and returns where it comes just short of the room. It keeps away
+// from the lower end of what is left, and after some overflows from the upper, so that the search ends soon even if the line is a poor one.
+func (s *search) nextGuess() int {
+	const trustedOverflows = 3
+	left := s.tooMany.boxes - s.fits.boxes
+	guess := float64(s.fits.boxes + left/2)
+	if s.earlier.length != 0 && s.last.length != 0 && s.earlier.length != s.last.length {
+		target := 0.995 * float64(s.room)
+		boxesPerCharacter := float64(s.last.boxes-s.earlier.boxes) / float64(s.last.length-s.earlier.length)
+		guess = float64(s.last.boxes) + (target-float64(s.last.length))*boxesPerCharacter
 	}
-	left := tooMany.boxes - fits.boxes
-	step := float64(left / 2)
-	if other.length != 0 && other.length != fits.length {
-		target := 0.995 * float64(e.room)
-		step = (target - float64(fits.length)) * float64(other.boxes-fits.boxes) / float64(other.length-fits.length)
+	lowest, highest := s.fits.boxes+1+min(left/8, s.fits.boxes/100), s.tooMany.boxes-1
+	if s.overflows > trustedOverflows {
+		highest -= left / 8
 	}
-	margin := 1 + min(left/8, fits.boxes/100)
-	farthest := left - 1
-	if !trustsLine {
-		farthest -= left / 8
-	}
-	return fits.boxes + int(max(float64(margin), min(step, float64(farthest))))
+	return int(max(float64(lowest), min(guess, float64(highest))))
 }
 
 // write returns the payload even if it is too long.

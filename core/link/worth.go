@@ -27,36 +27,40 @@ func worthOf(job *platform.Job, profiles []*table.Profile, q *query.Query, view 
 	if err != nil {
 		return nil, err
 	}
-	addShares(worth, q, q.Rows())
-	for _, isOfInterest := range interests {
-		rows, err := q.RowsWhere(job, isOfInterest)
-		if err != nil {
-			return nil, err
-		}
+	for _, rows := range append(interests, q.Rows()) {
 		addShares(worth, q, rows)
 	}
 	return worth, nil
 }
 
-// interest tells whether the sender is looking at a stack, which runs from the root.
-type interest func(stack []frames.ID) bool
-
-// interestsOf returns one each for the view's zoom, its search and the frame whose callers or lines it shows.
-func interestsOf(job *platform.Job, q *query.Query, view views.View) ([]interest, error) {
-	var interests []interest
+// interestsOf returns the samples that the sender is looking at: a list each for the view's
+// zoom, its search and the frame whose callers or lines it shows.
+func interestsOf(job *platform.Job, q *query.Query, view views.View) (interests [][]samples.Row, err error) {
+	var sought [][]bool
 	if matches := searched(job, q, view); matches != nil {
-		interests = append(interests, func(stack []frames.ID) bool {
-			return slices.ContainsFunc(stack, func(id frames.ID) bool { return matches[id] })
-		})
+		sought = append(sought, matches)
 	}
 	if selected, found := q.Lookup(view.Selected); found && (view.Tab == views.NeighboursTab || view.Panel == views.SourcePanel) {
-		interests = append(interests, func(stack []frames.ID) bool { return slices.Contains(stack, selected) })
+		marked := make([]bool, q.Frames())
+		marked[selected] = true
+		sought = append(sought, marked)
+	}
+	for _, marked := range sought {
+		rows, err := q.RowsContaining(job, marked)
+		if err != nil {
+			return nil, err
+		}
+		interests = append(interests, rows)
 	}
 	if view.Zoom == nil {
 		return interests, nil
 	}
 	path, err := pathTo(job, q, view, zoomPosition(view.Zoom))
-	return append(interests, underPath(q, path, view.Inverted)), err
+	if err != nil {
+		return nil, err
+	}
+	rows, err := q.RowsWhere(job, underPath(q, path, view.Inverted))
+	return append(interests, rows), err
 }
 
 // searched marks the frames that the view's search matches. It returns nil if there is none, or its pattern is faulty.
@@ -72,7 +76,7 @@ func searched(job *platform.Job, q *query.Query, view views.View) []bool {
 }
 
 // underPath picks the stacks whose boxes lie under the last of a path.
-func underPath(q *query.Query, path []trees.Box, inverted bool) interest {
+func underPath(q *query.Query, path []trees.Box, inverted bool) func(stack []frames.ID) bool {
 	var wanted []frames.ID
 	for _, box := range path[min(1, len(path)):] { // the root is in no stack
 		wanted = append(wanted, box.Frame)

@@ -194,3 +194,13 @@ func (q *Query) RowsWhere(job *platform.Job, test func([]frames.ID) bool) (rows 
 	})
 	return rows, err
 }
+
+// RowsContaining returns those of the Rows that have a frame which is marked, by its ID. It is much faster than RowsWhere.
+func (q *Query) RowsContaining(job *platform.Job, marked []bool) (rows []samples.Row, err error) {
+	sites := make([]bool, len(q.set.Frames.Of))
+	for site, frame := range q.set.Frames.Of {
+		sites[site] = marked[frame]
+	}
+	err = q.set.EachContaining(job, "Reading stacks", sites, func(row *samples.Row) { rows = append(rows, *row) })
+	return rows, err
+}

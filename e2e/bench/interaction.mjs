@@ -132,7 +132,7 @@ await withPage(async (page) => {
   };
   for (const format of ["svg", "png", "link", "html"]) {
     const once = () => page.evaluate(make, format);
-    // The other two read every stack, and take longer in the worker. See docs/performance.md.
+    // The other two miss the goal of 200 ms. See docs/performance.md.
     if (["svg", "png"].includes(format)) await median(`export: ${format}`, once);
     else for (const time of ["first", "second"]) report(`export: ${format}, the ${time} time`, await once(), "ms");
     await idle(page);
