@@ -1,5 +1,5 @@
 // Go's linker cuts its data into 100,000 segments to leave out runs of zeros.
-// Their headers cost more after gzip than the zeros did, so the core gets only a few.
+// Their headers cost more after gzip than the zeros did, so only long runs are left out.
 import { opcode, Reader, signed, sized, vector } from "./wasm.mjs";
 
 const activeSegment = 0;
@@ -21,7 +21,7 @@ export function readMemory(section) {
 /** A run of zeros this long is left out, since memory starts as zeros. */
 const gap = Buffer.alloc(128);
 
-/** @type {(memory: Buffer) => Buffer} A data section of a few segments. */
+/** @type {(memory: Buffer) => Buffer} A data section without the long runs of zeros. */
 export function writeMemory(memory) {
   const segments = [];
   for (let from = 0; from < memory.length; ) {
