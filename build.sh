@@ -32,7 +32,7 @@ accept=../shared/accept
 hot_packages=(
   runtime internal/... math/bits encoding/binary slices bytes strings cmp sort compress/flate
   trueflame/elf/{debuginfo,pclntab,unwind,internal/dwarfbytes} trueflame/core/{table,table/deltas,calls,link,query,unwind}
-  trueflame/core/query/{frames,samples,compare,filters,trees,tables,search,timeline,pace}
+  trueflame/core/query/{frames,samples,compare,filters,gates,trees,tables,search,timeline,pace}
   trueflame/core/read/{pprof,build,lines,chrome}
 )
 

@@ -49,7 +49,7 @@ func TestBoxesComeInOrderOfWorthHoweverLateTheyWereOpened(t *testing.T) {
 	// By now every walk is at the end of its stack.
 	byRank := map[int32]int64{}
 	for _, w := range f.all {
-		for n := w.node; n != 0; n = f.nodes[n].parent {
+		for n := w.At; n != 0; n = f.nodes[n].parent {
 			byRank[f.states[n].rank] += w.worth
 		}
 	}

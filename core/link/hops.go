@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"trueflame/core/query/frames"
+	"trueflame/core/query/gates"
 	"trueflame/core/query/samples"
 )
 
@@ -18,6 +19,9 @@ const (
 )
 
 func (h hop) site() frames.Site { return frames.Site(h % siteHop) }
+
+// key is what a gate knows a hop by. It cannot wrap to 0, since no flag is set without siteHop.
+func (h hop) key() uint32 { return uint32(h) + gates.EntryOffset }
 
 // rewriter starts the walks of a set's rows.
 type rewriter struct {
@@ -34,10 +38,11 @@ func (r *rewriter) walkOf(row *samples.Row) walk {
 	stack := r.inView[row.Input].Profile.Samples.Stack(row.Sample)
 	isInverted := r.shortening.View.Inverted
 	if !row.Rewritten && int(row.To-row.From) == len(stack) {
+		first := row.To - 1
 		if isInverted {
-			return walk{position: row.From, left: uint32(len(stack))}
+			first = row.From
 		}
-		return walk{position: row.To - 1, left: uint32(len(stack))}
+		return walk{progress: progress{Position: first, Remaining: uint32(len(stack))}}
 	}
 	r.whole = samples.Expand(r.whole[:0], stack, r.index.FirstSite(int(row.Input)))
 	start := len(r.rewritten)
@@ -50,7 +55,7 @@ func (r *rewriter) walkOf(row *samples.Row) walk {
 	if isInverted {
 		slices.Reverse(hops)
 	}
-	return walk{position: uint32(start), left: uint32(len(hops)), isRewritten: true}
+	return walk{progress: progress{Position: uint32(start), Remaining: uint32(len(hops))}, isRewritten: true}
 }
 
 // markUnseen makes a hop of each site of a whole stack, which is unseen unless it is among those shown. All run from the root.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trueflame/core/query/frames"
+	"trueflame/core/query/gates"
 )
 
 // state is what the folder knows of a node.
@@ -19,15 +20,9 @@ type state struct {
 	// rank is that of its box, or for an unseen gap that of the box above. It is noRank until the tree has grown that far.
 	rank                    int32
 	firstChild, nextSibling uint32
-	// waiting is the first of count walks, from 1.
-	waiting, count uint32
 }
 
-const (
-	noRank = math.MaxInt32
-	// opened is the count of an open node.
-	opened = math.MaxUint32
-)
+const noRank = math.MaxInt32
 
 func (s *state) add(worth int64, first uint32) {
 	s.worth += worth
@@ -70,7 +65,7 @@ func (f *folder) nodeAfter(parent uint32, h hop) uint32 {
 
 func (f *folder) addState(s state) {
 	s.first, s.rank = math.MaxUint32, noRank
-	f.states, f.gates = append(roomForOne(f.states), s), append(roomForOne(f.gates), gate{})
+	f.states, f.gates = append(roomForOne(f.states), s), append(roomForOne(f.gates), gates.Gate[uint32, uint32]{})
 }
 
 // roomForOne doubles a full slice. Left to append, a long one grows by a quarter, and is copied five times as much.

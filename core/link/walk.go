@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"trueflame/core/query/frames"
+	"trueflame/core/query/gates"
 	"trueflame/core/table"
 )
 
@@ -19,12 +20,13 @@ import (
 // The worth of a and b is known, so grow can choose a as the next box. Only then do x and y get nodes.
 // This is how package trees builds a flame graph, but here a node is a call, and the frames that the view removes have nodes too.
 
+type progress = gates.Place[uint32]
+
 // walk is a sample on its way down the tree.
 type walk struct {
 	worth int64
-	// It has so many hops left. The next is at position, among the rewritten ones if isRewritten is set.
-	position, left uint32
-	node           uint32
+	// Its Position is among the rewritten hops if isRewritten is set.
+	progress
 	// next is the walk that waits at the same node after it, from 1.
 	next uint32
 	// sample is in the link's profile of that number.
@@ -43,8 +45,8 @@ type walks struct {
 	recorded  []table.LocationID
 	hidden    []bool
 	rewritten []hop
-	// gates is by node.
-	gates []gate
+	// gates is by node. Their lists are of walks, from 1.
+	gates []gates.Gate[uint32, uint32]
 }
 
 // Walks that are sent on later miss the cache, so a node that is likely to become a box is opened at once. That is
@@ -60,8 +62,8 @@ func (f *folder) addWalk(w walk) {
 	i := uint32(len(f.all))
 	f.all = append(f.all, w)
 	f.send(i)
-	end := f.all[i].node
-	if count := f.states[end].count; count != opened && count >= max(minOpenCount, i/openShare) && len(f.nodes) < maxEagerNodes {
+	end := f.all[i].At
+	if count := f.gates[end].Count; count != gates.Opened && count >= max(minOpenCount, i/openShare) && len(f.nodes) < maxEagerNodes {
 		for list := f.takeWaiting(end); list != 0; {
 			list = f.send(list - 1)
 		}
@@ -72,7 +74,7 @@ func (f *folder) addWalk(w walk) {
 func (f *folder) weigh() {
 	for i := range f.all {
 		w := &f.all[i]
-		f.states[w.node].add(w.worth, uint32(i))
+		f.states[w.At].add(w.worth, uint32(i))
 	}
 	for n := len(f.nodes) - 1; n > 0; n-- {
 		f.states[f.nodes[n].parent].add(f.states[n].worth, f.states[n].first)
@@ -85,7 +87,7 @@ func (f *folder) open(n uint32) (sent int) {
 		i := list - 1
 		list = f.send(i)
 		w := &f.all[i]
-		for below := w.node; below != n; below = f.nodes[below].parent {
+		for below := w.At; below != n; below = f.nodes[below].parent {
 			f.states[below].add(w.worth, i)
 		}
 		w.isPlaced = false
@@ -94,8 +96,8 @@ func (f *folder) open(n uint32) (sent int) {
 }
 
 func (f *folder) takeWaiting(n uint32) (list uint32) {
-	s := &f.states[n]
-	list, s.waiting, s.count = s.waiting, 0, opened
+	g := &f.gates[n]
+	list, g.Waiting, g.Count = g.Waiting, 0, gates.Opened
 	return list
 }
 
@@ -105,16 +107,16 @@ func (f *folder) send(i uint32) (rest uint32) {
 	rest = w.next
 	for {
 		if w.isRewritten {
-			followHops(w, f.gates, f.rewritten, 1)
+			gates.Pass(&w.progress, f.gates, f.rewritten, 1, nil)
 		} else {
-			followHops(w, f.gates, f.recorded, f.stride())
+			gates.Pass(&w.progress, f.gates, f.recorded, f.stride(), nil)
 		}
-		if w.left == 0 {
+		if w.Remaining == 0 {
 			return rest
 		}
-		if s := &f.states[w.node]; s.count != opened {
-			w.next, s.waiting = s.waiting, i+1
-			s.count++
+		if g := &f.gates[w.At]; g.Count != gates.Opened {
+			w.next, g.Waiting = g.Waiting, i+1
+			g.Count++
 			return rest
 		}
 		f.learnHop(w)
@@ -132,15 +134,15 @@ func (f *folder) stride() uint32 {
 // learnHop has a gate remember a walk's next hop, and adds the nodes for it. That of a location leads through one for each frame, even if they are closed.
 func (f *folder) learnHop(w *walk) {
 	if w.isRewritten {
-		h := f.rewritten[w.position]
-		n := f.nodeAfter(w.node, h)
-		f.gates[w.node].remember(h, n)
+		h := f.rewritten[w.Position]
+		n := f.nodeAfter(w.At, h)
+		f.gates[w.At].Remember(h.key(), n)
 		return
 	}
-	location := f.recorded[w.position]
+	location := f.recorded[w.Position]
 	firstSite := f.index.FirstSite(0)
 	innermost, outermost := firstSite[location], firstSite[location+1]-1
-	n, site := w.node, outermost
+	n, site := w.At, outermost
 	if f.shortening.View.Inverted {
 		site = innermost
 	}
@@ -151,5 +153,5 @@ func (f *folder) learnHop(w *walk) {
 		}
 		n, site = f.nodeAfter(n, h), site+frames.Site(f.stride())
 	}
-	f.gates[w.node].remember(hop(location), n)
+	f.gates[w.At].Remember(hop(location).key(), n)
 }

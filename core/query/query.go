@@ -11,6 +11,7 @@
 //	samples                 the samples that passed the filters, and their weights
 //	frames                  the numbers and names of frames
 //	builds                  which lines of two builds are the same
+//	gates                   taking samples down a tree that is built lazily
 //	views, units, pace      the View; amounts as text; looking for a cancellation
 //
 // Whatever takes a job returns its context's error soon after a cancellation.
@@ -163,16 +164,22 @@ func (q *Query) Series() compare.Series { return compare.Series{Scale: q.compari
 // EachStack visits every sample that passed the filters and has a weight. Equal stacks are not merged.
 // Those of a profile that has times come in order of time.
 func (q *Query) EachStack(job *platform.Job, visit func(Stack)) error {
-	set := timeline.InOrder(q.set)
+	series := q.Series()
+	return eachPath(job, timeline.InOrder(q.set), func(row *samples.Row, path []frames.ID) {
+		var weight samples.Weight
+		row.AddTo(&weight)
+		visit(Stack{Frames: path, Weight: series.NextWeight(weight), Recorded: weight, Source: &q.sources[row.Input], Sample: row.Sample})
+	})
+}
+
+// eachPath visits a set's rows, each with its frames from the root. The next visit reuses their memory.
+func eachPath(job *platform.Job, set *samples.Set, visit func(*samples.Row, []frames.ID)) error {
 	var buffer []frames.Site
 	var path []frames.ID
-	series := q.Series()
 	return pace.Batches(job, "Reading stacks", len(set.Rows), func(from, to int) {
 		for row, sites := range set.Between(from, to, &buffer) {
-			path = q.set.Frames.AppendFrames(path[:0], sites)
-			var weight samples.Weight
-			row.AddTo(&weight)
-			visit(Stack{Frames: path, Weight: series.NextWeight(weight), Recorded: weight, Source: &q.sources[row.Input], Sample: row.Sample})
+			path = set.Frames.AppendFrames(path[:0], sites)
+			visit(row, path)
 		}
 	})
 }
@@ -182,14 +189,9 @@ func (q *Query) Rows() []samples.Row { return q.set.Rows }
 
 // RowsWhere returns those of the Rows whose frames pass a test. They run from the root, and the test may change them.
 func (q *Query) RowsWhere(job *platform.Job, test func([]frames.ID) bool) (rows []samples.Row, err error) {
-	var buffer []frames.Site
-	var path []frames.ID
-	err = pace.Batches(job, "Reading stacks", len(q.set.Rows), func(from, to int) {
-		for row, sites := range q.set.Between(from, to, &buffer) {
-			path = q.set.Frames.AppendFrames(path[:0], sites)
-			if test(path) {
-				rows = append(rows, *row)
-			}
+	err = eachPath(job, q.set, func(row *samples.Row, path []frames.ID) {
+		if test(path) {
+			rows = append(rows, *row)
 		}
 	})
 	return rows, err

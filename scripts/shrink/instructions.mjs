@@ -55,7 +55,7 @@ function operandCount(ranges, op) {
   return range[2];
 }
 
-/** @type {(body: Buffer, replace: (reader: Reader) => number[] | Buffer | undefined) => Buffer} At each instruction, `replace` may read some and give what takes their place. */
+/** @type {(body: Buffer, replace: (reader: Reader) => number[] | undefined) => Buffer} At each instruction, `replace` may read some and give what takes their place. */
 export function rewrite(body, replace) {
   const reader = new Reader(body);
   skipLocals(reader);

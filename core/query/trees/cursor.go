@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trueflame/core/query/frames"
+	"trueflame/core/query/gates"
 	"trueflame/core/query/samples"
 )
 
@@ -12,9 +13,7 @@ import (
 // entries of the stack's column. A recorded entry is a location, which can hold
 // several inlined frames, so a cursor passes through their nodes even if they are closed.
 type cursor struct {
-	// position is the index of the next entry in the column, and remaining counts the entries left.
-	position, remaining uint32
-	at                  nodeID
+	gates.Place[nodeID]
 	// next lists the other cursors that wait at the same node.
 	next cursorList
 }
@@ -30,39 +29,30 @@ func (l cursorList) first() uint32 { return uint32(l) - 1 }
 
 // rewind puts a cursor before the entry that belongs just under the tree's root. See samples.Set.Path for their order.
 func (t *Tree) rewind(row *samples.Row, c *cursor) {
-	c.position = row.From
-	c.remaining = row.To - row.From
+	c.Position = row.From
+	c.Remaining = row.To - row.From
 	// Recorded stacks start with the leaf, and rewritten ones with the root.
 	readsBackwards := t.layout.Inverted == row.Rewritten
 	if !readsBackwards {
 		return
 	}
-	c.position = row.To - 1
+	c.Position = row.To - 1
 	// A group would be read last, so it is passed now.
 	if group, grouped := t.set.GroupOf(row); grouped {
-		c.at = t.child(root, group, asCalled)
-		c.remaining--
+		c.At = t.child(root, group, asCalled)
+		c.Remaining--
 	}
 }
 
-// gate is the part of a node that every passing sample reads, kept apart so that all gates fit in the cache.
-type gate struct {
-	// An open gate remembers that the stack entry with key[i] leads to the node to[i]. A free key is 0.
-	key [4]uint32
-	to  [4]nodeID
-	// A closed gate has a list of count waiting cursors.
-	waiting cursorList
-	count   uint32
-}
+type gate = gates.Gate[nodeID, cursorList]
 
-// opened is the count of an open gate.
-const opened = math.MaxUint32
+const opened = gates.Opened
 
 // A key is a frame, a location or a site, plus the offset of its kind. So no key is 0, and no two kinds share one.
 const (
 	frameOffset    = 1
 	locationOffset = 1 << 29
-	siteOffset     = 1 << 30
+	siteOffset     = gates.EntryOffset
 )
 
 // locationKeys gives the locations that are one and the same frame one key, since they lead to the same node.
@@ -87,18 +77,18 @@ func (t *Tree) send(i uint32) cursorList {
 	rest := c.next
 	for {
 		if row.Rewritten {
-			passGates(c, t.gates, t.set.Rewritten, -t.recordedStride(), nil)
+			gates.Pass(&c.Place, t.gates, t.set.Rewritten, -t.recordedStride(), nil)
 		} else {
-			passGates(c, t.gates, t.set.Recorded, t.recordedStride(), t.keyOf)
+			gates.Pass(&c.Place, t.gates, t.set.Recorded, t.recordedStride(), t.keyOf)
 		}
-		if c.remaining == 0 {
+		if c.Remaining == 0 {
 			return rest
 		}
-		g := &t.gates[c.at]
-		if g.count != opened {
-			c.next = g.waiting
-			g.waiting = listFrom(i)
-			g.count++
+		g := &t.gates[c.At]
+		if g.Count != opened {
+			c.next = g.Waiting
+			g.Waiting = listFrom(i)
+			g.Count++
 			return rest
 		}
 		t.step(i)
@@ -114,56 +104,26 @@ func (t *Tree) recordedStride() uint32 {
 	return math.MaxUint32
 }
 
-// passGates moves a cursor for as long as the gates remember where its entries lead. keyOf is nil if those are sites.
-// It is the hot loop, and stays a function of its own because V8 optimises wasm only between calls.
-//
-//go:noinline
-func passGates[Entry ~uint32](c *cursor, gates []gate, column []Entry, stride uint32, keyOf []uint32) {
-	at, position, remaining := c.at, c.position, c.remaining
-walk:
-	for ; remaining > 0; remaining-- {
-		g := &gates[at]
-		key := uint32(column[position]) + siteOffset
-		if keyOf != nil {
-			key = keyOf[column[position]]
-		}
-		switch key {
-		case g.key[0]:
-			at = g.to[0]
-		case g.key[1]:
-			at = g.to[1]
-		case g.key[2]:
-			at = g.to[2]
-		case g.key[3]:
-			at = g.to[3]
-		default:
-			break walk
-		}
-		position += stride
-	}
-	c.at, c.position, c.remaining = at, position, remaining
-}
-
 // step takes an entry that the gate does not know, a frame at a time, and has the gate remember it.
 func (t *Tree) step(i uint32) {
 	row, c := &t.set.Rows[i], &t.cursors[i]
 	set, stride := t.set, t.recordedStride()
-	from := c.at
-	c.remaining--
+	from := c.At
+	c.Remaining--
 	if row.Rewritten {
-		site := set.Rewritten[c.position]
-		c.position -= stride
-		c.at = t.child(from, site.Bare(), entryOf(set.Frames.Index.IsInlined(site)))
+		site := set.Rewritten[c.Position]
+		c.Position -= stride
+		c.At = t.child(from, site.Bare(), entryOf(set.Frames.Index.IsInlined(site)))
 		if site&frames.SuspectBit != 0 {
 			t.doubt(i)
 			return // the gate must not remember it, or later samples would pass without being counted
 		}
-		t.gates[from].remember(uint32(site)+siteOffset, c.at)
+		t.gates[from].Remember(uint32(site)+siteOffset, c.At)
 		return
 	}
 
-	location := set.Recorded[c.position]
-	c.position += stride
+	location := set.Recorded[c.Position]
+	c.Position += stride
 	innermost, outermost := set.FirstSite[location], set.FirstSite[location+1]-1
 	site := outermost
 	if t.layout.Inverted {
@@ -171,21 +131,11 @@ func (t *Tree) step(i uint32) {
 	}
 	for range outermost - innermost + 1 {
 		if !set.Hides(int(site)) {
-			c.at = t.child(c.at, site, entryOf(site != outermost))
+			c.At = t.child(c.At, site, entryOf(site != outermost))
 		}
 		site += frames.Site(stride)
 	}
-	t.gates[from].remember(t.keyOf[location], c.at)
-}
-
-// remember takes the first free key. The first entries to come are likely the commonest, so only the last is ever replaced.
-func (g *gate) remember(key uint32, to nodeID) {
-	i := 0
-	for i < len(g.key)-1 && g.key[i] != 0 {
-		i++
-	}
-	g.key[i] = key
-	g.to[i] = to
+	t.gates[from].Remember(t.keyOf[location], c.At)
 }
 
 // child returns the node under a parent for a site's frame, making it if need be.

@@ -84,7 +84,7 @@ func (t *Tree) insertBatch(from, to int) {
 		t.progress.legacy.handOver(t.set.Rows[from:to], t.cursors[from:to])
 	}
 	for first := from; first < to; first += samples.PrefetchRows {
-		if t.cursors[first].at == root { // inherited cursors read little of their stacks
+		if t.cursors[first].At == root { // inherited cursors read little of their stacks
 			t.set.Prefetch(first)
 		}
 		t.insert(first, min(to, first+samples.PrefetchRows))
@@ -94,15 +94,15 @@ func (t *Tree) insertBatch(from, to int) {
 func (t *Tree) insert(from, to int) {
 	for i := uint32(from); i < uint32(to); i++ {
 		row, c := &t.set.Rows[i], &t.cursors[i]
-		if c.at == root {
+		if c.At == root {
 			t.rewind(row, c)
 		}
 		t.send(i)
 		// Opening one node may fill a child; the next sample to arrive there opens that.
-		waiting := t.gates[c.at].count
+		waiting := t.gates[c.At].Count
 		crowded := waiting != opened && waiting >= max(minOpenCount, i/openShare)
 		if crowded && len(t.nodes) < maxEagerNodes {
-			t.openEarly(c.at)
+			t.openEarly(c.At)
 		}
 	}
 }
@@ -110,16 +110,16 @@ func (t *Tree) insert(from, to int) {
 func (t *Tree) weighBatch(from, to int) {
 	rows, cursors, nodes := t.set.Rows[from:to], t.cursors[from:to], t.nodes
 	for i := range rows {
-		nodes[cursors[i].at].amounts.addRow(&rows[i])
+		nodes[cursors[i].At].amounts.addRow(&rows[i])
 	}
 }
 
 // openEarly opens a node while the tree is being built.
 func (t *Tree) openEarly(id nodeID) {
 	g := &t.gates[id]
-	list := g.waiting
-	g.waiting = noCursors
-	g.count = opened
+	list := g.Waiting
+	g.Waiting = noCursors
+	g.Count = opened
 	for list != noCursors {
 		list = t.send(list.first())
 	}
@@ -128,16 +128,16 @@ func (t *Tree) openEarly(id nodeID) {
 // openLate opens a node of the finished tree, and adds its samples to the totals below it.
 // If it is cancelled, the cursors that it has not sent stay in the gate's list for the next call.
 func (t *Tree) openLate(counter *pace.Counter, id nodeID) error {
-	t.gates[id].count = opened
-	for t.gates[id].waiting != noCursors {
+	t.gates[id].Count = opened
+	for t.gates[id].Waiting != noCursors {
 		if err := counter.Tick(); err != nil {
 			return err
 		}
-		i := t.gates[id].waiting.first()
+		i := t.gates[id].Waiting.first()
 		rest := t.send(i) // may move t.gates
-		t.gates[id].waiting = rest
+		t.gates[id].Waiting = rest
 		row := &t.set.Rows[i]
-		for below := t.cursors[i].at; below != id; below = t.nodes[below].parent {
+		for below := t.cursors[i].At; below != id; below = t.nodes[below].parent {
 			t.nodes[below].amounts.addRow(row)
 		}
 	}

@@ -57,12 +57,12 @@ func (t *Tree) takeNodesWithout(old *Tree, dropped []bool) {
 		} else {
 			copyOf[id] = t.childFor(copyOf[n.parent], n.frame, n.seen)
 		}
-		if old.gates[id].count == opened {
-			t.gates[copyOf[id]].count = opened
+		if old.gates[id].Count == opened {
+			t.gates[copyOf[id]].Count = opened
 		}
 	}
 	for i := range old.cursors {
-		old.cursors[i].at = copyOf[old.cursors[i].at]
+		old.cursors[i].At = copyOf[old.cursors[i].At]
 	}
 }
 
@@ -77,9 +77,9 @@ func (t *Tree) takeNodes(nodes []node, gates []gate, edges edges) {
 		n.settled = 0
 
 		g := &t.gates[id]
-		g.waiting = noCursors
-		if g.count != opened {
-			g.count = 0
+		g.Waiting = noCursors
+		if g.Count != opened {
+			g.Count = 0
 		}
 	}
 }

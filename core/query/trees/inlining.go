@@ -64,7 +64,7 @@ func (t *Tree) settleInlining(job *platform.Job, unsure []nodeID) error {
 	err := pace.Batches(job, stage, len(t.cursors), func(from, to int) {
 		for i := from; i < to; i++ {
 			var path []frames.Site
-			for id := nearest[t.cursors[i].at]; id != root; id = nearest[t.nodes[id].parent] {
+			for id := nearest[t.cursors[i].At]; id != root; id = nearest[t.nodes[id].parent] {
 				if t.nodes[id].settled != 0 {
 					continue
 				}

@@ -63,16 +63,16 @@ func (t *Tree) adopt(whole *Tree, origin []uint32, from, to int) {
 		for link := doubts.lastOf(origin[i]); link != 0; link = doubts.links[link-1].before {
 			t.nodes[doubts.links[link-1].node].suspect += samples.Abs(row.Weight)
 		}
-		g := &t.gates[c.at]
+		g := &t.gates[c.At]
 		switch {
-		case c.remaining == 0:
-		case g.count == opened: // its opening was cancelled
+		case c.Remaining == 0:
+		case g.Count == opened: // its opening was cancelled
 			t.send(uint32(i))
 		default:
-			c.next, g.waiting = g.waiting, listFrom(uint32(i))
-			g.count++
+			c.next, g.Waiting = g.Waiting, listFrom(uint32(i))
+			g.Count++
 		}
-		t.nodes[c.at].amounts.addRow(row)
+		t.nodes[c.At].amounts.addRow(row)
 	}
 }
 
@@ -98,7 +98,7 @@ func (d *doubts) lastOf(row uint32) uint32 {
 
 // doubt counts a row as suspect at the node that it has just reached.
 func (t *Tree) doubt(row uint32) {
-	d, at := &t.doubts, t.cursors[row].at
+	d, at := &t.doubts, t.cursors[row].At
 	t.nodes[at].suspect += samples.Abs(t.set.Rows[row].Weight)
 	if !d.areKept {
 		return
